@@ -1,0 +1,45 @@
+"""Frozen parameter dataclasses whose types and ranges are checked when they are made."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar, dataclass_transform
+
+import pydantic
+from pydantic import Field
+
+from patchsr.errors import InputError, unknown
+
+T = TypeVar("T")
+
+Flag = Annotated[bool, Field(strict=True)]
+Whole = Annotated[int, Field(strict=True)]
+Real = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
+Share = Annotated[Real, Field(ge=0, le=1)]
+
+_CHECKS = pydantic.ConfigDict(extra="forbid", defer_build=True)
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def parameters(cls: type[T]) -> type[T]:
+    """Make `cls` a frozen, keyword-only dataclass that validates its fields."""
+    checked: Any = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=_CHECKS)
+    return checked
+
+
+def build(cls: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
+    """Make a parameter dataclass from users' values, or say in one line what is wrong."""
+    valid = [prefix + field.name for field in dataclasses.fields(cls)]  # type: ignore[arg-type]
+    for name in values:
+        if f"{prefix}{name}" not in valid:
+            raise unknown("key", f"{prefix}{name}", valid)
+    try:
+        return cls(**values)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        cause = problem["msg"].removeprefix("Value error, ")
+        if not problem["loc"]:
+            raise InputError(prefix + cause) from None
+        name = str(problem["loc"][0])
+        cause = cause.replace("Input should be", "should be").replace("a valid tuple", "a list")
+        raise InputError(f"{prefix}{name}={values.get(name)!r}: {cause}") from None
