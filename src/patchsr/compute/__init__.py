@@ -1,0 +1,1 @@
+"""What the kernels stand on: compilation, threads, vector registers and matrix products."""

@@ -1,0 +1,128 @@
+"""Matrix products that read their rows in place, so that no patch is ever copied out.
+
+BLAS needs its operands gathered first, which costs as much as these thin products do. Matrices
+come from `pad_rows`, and results have the same padded width.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from patchsr.arrays import Floats, Indices
+from patchsr.compute.compiling import inlined, kernel
+from patchsr.compute.simd import (
+    LANES,
+    aligned_empty,
+    at,
+    fma,
+    largest,
+    load,
+    maximum,
+    splat,
+    store,
+    times,
+    where_greater,
+)
+
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+
+
+@inlined
+def _eight(values: Indices, first: int, step: int) -> Any:
+    """Eight successive values times `step`; past the end, the last one repeats."""
+    last = len(values) - 1
+    return (
+        at(values, first) * step,
+        at(values, min(first + 1, last)) * step,
+        at(values, min(first + 2, last)) * step,
+        at(values, min(first + 3, last)) * step,
+        at(values, min(first + 4, last)) * step,
+        at(values, min(first + 5, last)) * step,
+        at(values, min(first + 6, last)) * step,
+        at(values, min(first + 7, last)) * step,
+    )
+
+
+@kernel
+def multiply_into(
+    source: Floats, starts: Indices, offsets: Indices, matrix: Floats, out: Floats
+) -> None:
+    """Set `out[i] = source.flat[starts[i] + offsets] @ matrix`, eight rows at a time."""
+    width, out_width = matrix.shape[1], out.shape[1]
+    for first in range(0, len(starts), 8):
+        s0, s1, s2, s3, s4, s5, s6, s7 = _eight(starts, first, 1)
+        for column in range(0, width, LANES):
+            a0 = a1 = a2 = a3 = a4 = a5 = a6 = a7 = splat(0)
+            for k in range(len(offsets)):
+                weights, offset = load(matrix, k * width + column), at(offsets, k)
+                a0 = fma(splat(at(source, s0 + offset)), weights, a0)
+                a1 = fma(splat(at(source, s1 + offset)), weights, a1)
+                a2 = fma(splat(at(source, s2 + offset)), weights, a2)
+                a3 = fma(splat(at(source, s3 + offset)), weights, a3)
+                a4 = fma(splat(at(source, s4 + offset)), weights, a4)
+                a5 = fma(splat(at(source, s5 + offset)), weights, a5)
+                a6 = fma(splat(at(source, s6 + offset)), weights, a6)
+                a7 = fma(splat(at(source, s7 + offset)), weights, a7)
+            sums = a0, a1, a2, a3, a4, a5, a6, a7
+            for row in range(8):
+                if first + row < len(starts):
+                    store(out, (first + row) * out_width + column, sums[row])
+
+
+def multiply(source: Floats, starts: Indices, offsets: Indices, matrix: Floats) -> Floats:
+    """Return `source.flat[starts[:, None] + offsets] @ matrix`."""
+    out = aligned_empty((len(starts), matrix.shape[1]))
+    multiply_into(source, starts, offsets, matrix, out)
+    return out
+
+
+def multiply_rows(rows: Floats, matrix: Floats) -> Floats:
+    """Return `rows @ matrix`."""
+    return multiply(rows, np.arange(len(rows)) * rows.shape[1], np.arange(len(matrix)), matrix)
+
+
+@kernel
+def _multiply_chosen(rows: Floats, choices: Indices, matrices: Floats, out: Floats) -> None:
+    _, depth, width = matrices.shape
+    last = len(rows) - 1
+    for i0 in range(0, len(rows), 4):
+        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        m0, m1, m2, m3 = _eight(choices, i0, depth * width)[:4]
+        r0, r1, r2, r3 = (
+            i0 * rows.shape[1],
+            i1 * rows.shape[1],
+            i2 * rows.shape[1],
+            i3 * rows.shape[1],
+        )
+        for column in range(0, width, LANES):
+            a0 = a1 = a2 = a3 = splat(0)
+            for k in range(depth):
+                offset = k * width + column
+                a0 = fma(splat(at(rows, r0 + k)), load(matrices, m0 + offset), a0)
+                a1 = fma(splat(at(rows, r1 + k)), load(matrices, m1 + offset), a1)
+                a2 = fma(splat(at(rows, r2 + k)), load(matrices, m2 + offset), a2)
+                a3 = fma(splat(at(rows, r3 + k)), load(matrices, m3 + offset), a3)
+            store(out, i0 * width + column, a0)
+            store(out, i1 * width + column, a1)
+            store(out, i2 * width + column, a2)
+            store(out, i3 * width + column, a3)
+
+
+def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
+    """Return `rows[i] @ matrices[choices[i]]` for every i, ignoring the padding of `rows`."""
+    out = aligned_empty((len(rows), matrices.shape[2]))
+    _multiply_chosen(rows, choices, matrices, out)
+    return out
+
+
+@inlined
+def strongest(values: Floats, start: int, count: int) -> int:
+    """Return `np.argmax(values.flat[start : start + count] ** 2)`, without a branch."""
+    best = columns = splat(0)
+    for column in range(0, count, LANES):
+        value = load(values, start + column)
+        energy = times(value, value)
+        columns = where_greater(energy, best, splat(column), columns)
+        best = maximum(energy, best)
+    negated = fma(splat(-1), columns, times(splat(-1), load(_LANE_NUMBERS, 0)))
+    return int(-largest(where_greater(splat(largest(best)), best, splat(-count), negated)))

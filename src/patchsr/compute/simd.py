@@ -1,0 +1,187 @@
+"""A vector register as a Numba type, for loops that LLVM does not vectorise well on its own.
+
+The operations are portable LLVM. Indices are flat positions in C-contiguous arrays, unchecked.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.datamodel import models
+from numba.extending import intrinsic, register_model
+
+from patchsr.arrays import Array, Floats
+from patchsr.compute.compiling import CPU_FEATURES
+
+REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
+LANES = REGISTER_BYTES // 4
+"""How many float32 values a register holds."""
+
+
+def padded_width(count: int) -> int:
+    """Round a row length up to whole registers, the same on every processor."""
+    return -(-count // 16) * 16
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
+    """Like `np.empty`, but starting on a cache line, which doubles the rate of vector loads."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.empty(size + 64, np.uint8)
+    start = -raw.__array_interface__["data"][0] % 64
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def pad_rows(array: Array) -> Floats:
+    """Copy to aligned float32, with zeros that fill the last axis to whole registers."""
+    width = array.shape[-1]
+    padded = aligned_empty((*array.shape[:-1], padded_width(width)))
+    padded[..., :width] = array
+    padded[..., width:] = 0
+    return padded
+
+
+class Vector(types.Type):
+    """One register of float32 or int16 values."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.is_float = dtype == types.float32
+        self.lanes = REGISTER_BYTES * 8 // dtype.bitwidth
+        self.suffix = f"v{self.lanes}{'f' if self.is_float else 'i'}{dtype.bitwidth}"
+        self.llvm = ir.VectorType(ir.FloatType() if self.is_float else ir.IntType(16), self.lanes)
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any, fast: bool = False) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
+    return builder.call(function, values, fastmath=("nnan", "nsz") if fast else ())
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.gep(data, [context.cast(builder, values[1], signature.args[1], types.intp)])
+
+
+def _fill(builder: Any, scalar: Any, lanes: int) -> Any:
+    empty = ir.VectorType(scalar.type, lanes)(None)
+    first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), lanes)(None))
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """Read one register of `array`, from `index` on."""
+    vector = Vector(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values)
+        return builder.load(builder.bitcast(address, vector.llvm.as_pointer()), align=1)
+
+    return vector(array, index), emit
+
+
+@intrinsic
+def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
+    """Like `load`, but touch only `count` values and set the other lanes to zero."""
+    vector = Vector(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        int32 = ir.IntType(32)
+        lanes = ir.VectorType(int32, vector.lanes)(list(range(vector.lanes)))
+        limit = _fill(builder, builder.trunc(values[2], int32), vector.lanes)
+        mask = builder.icmp_signed("<", lanes, limit)
+        address = _address(context, builder, signature, values)
+        arguments = address, int32(1), mask, vector.llvm(None)
+        return _call(builder, f"masked.load.{vector.suffix}.p0", vector.llvm, *arguments)
+
+    return vector(array, index, types.int64), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Write one register into `array`, from `index` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values)
+        builder.store(values[2], builder.bitcast(address, vector.llvm.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(array, index, vector), emit
+
+
+@intrinsic
+def at(typing: Any, array: Any, index: Any) -> Any:
+    """Read `array.flat[index]` without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values))
+
+    return array.dtype(array, index), emit
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """Put `value` in every lane of a float32 register."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _fill(builder, values[0], LANES)
+
+    return Vector(types.float32)(types.float32), emit
+
+
+@intrinsic
+def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """Return `a * b + c`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"fmuladd.{a.suffix}", a.llvm, *values)
+
+    return a(a, b, c), emit
+
+
+def _binary(operation: Callable[..., Any]) -> Any:
+    def define(typing: Any, a: Any, b: Any) -> Any:
+        return a(a, b), lambda context, builder, signature, values: operation(builder, a, *values)
+
+    return intrinsic(define)
+
+
+def _greater(builder: Any, vector: Vector, a: Any, b: Any) -> Any:
+    return (builder.fcmp_ordered if vector.is_float else builder.icmp_signed)(">", a, b)
+
+
+add = _binary(lambda builder, kind, a, b: (builder.fadd if kind.is_float else builder.add)(a, b))
+times = _binary(lambda builder, kind, a, b: builder.fmul(a, b))
+maximum = _binary(lambda builder, kind, a, b: builder.select(_greater(builder, kind, a, b), a, b))
+
+
+@intrinsic
+def where_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Return `np.where(a > b, then, otherwise)`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_greater(builder, a, *values[:2]), *values[2:])
+
+    return then(a, b, then, otherwise), emit
+
+
+@intrinsic
+def largest(typing: Any, vector: Any) -> Any:
+    """Return the largest lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        name = f"vector.reduce.{'fmax' if vector.is_float else 'smax'}.{vector.suffix}"
+        return _call(builder, name, vector.llvm.element, *values, fast=vector.is_float)
+
+    return vector.dtype(vector), emit

@@ -1,0 +1,1 @@
+"""Images: files, colour, resampling, degradation, patches, oriented bands and metrics."""

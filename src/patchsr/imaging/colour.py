@@ -1,0 +1,96 @@
+"""Pixel types, grey conventions and transparency."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from patchsr.arrays import Array, Floats, Plane, as_floats
+from patchsr.errors import InputError
+
+Convention = Literal["grey", "luma"]
+
+_GREY = np.array([0.298936, 0.587043, 0.114021])
+_STUDIO_LUMA = np.array([65.481, 128.553, 24.966]) / 255
+BLEED_REACH = 7
+
+
+def check_image(image: Array) -> Array:
+    """Refuse what is not an image by scikit-image's conventions; return it with a channel axis."""
+    image = np.asarray(image)
+    if not image.size or image.ndim not in (2, 3) or image.shape[2:] > (4,):
+        raise InputError(
+            f"an image has shape (height, width) or (height, width, 1 to 4), not {image.shape}"
+        )
+    if image.dtype.kind == "f":
+        least, most = image.min(), image.max()
+        if not np.isfinite([least, most]).all():
+            raise InputError("the image has NaN or infinite pixels")
+        if least < -1e-3 or most > 1 + 1e-3:
+            raise InputError(f"float pixels must lie in 0 to 1, but span {least:g} to {most:g}")
+    elif image.dtype.kind != "u" or image.dtype.itemsize > 2:
+        raise InputError(f"pixels must be uint8, uint16 or float, not {image.dtype}")
+    return np.atleast_3d(image)
+
+
+def white(dtype: np.dtype) -> int:
+    """The value of full intensity."""
+    return 1 if dtype.kind == "f" else np.iinfo(dtype).max
+
+
+def has_alpha(image: Array) -> bool:
+    """Whether the last channel is transparency."""
+    return image.shape[2:] in ((2,), (4,))
+
+
+def to_grey(image: Array, convention: Convention = "grey") -> Plane:
+    """One channel on the 0-255 scale, without alpha: MATLAB's grey, or YCbCr's Y (16-235).
+
+    A grey image is used as it is, and the result for 8-bit colour is rounded.
+    """
+    image = check_image(image)
+    unit = 255 / white(image.dtype)
+    if image.shape[2] < 3:
+        return as_floats(image[..., 0].astype(np.float64) * unit)
+    weights, black = (_GREY, 0) if convention == "grey" else (_STUDIO_LUMA, 16)
+    grey = black + np.einsum("ijk,k->ij", image[..., :3], weights * unit)
+    return as_floats(np.floor(grey + 0.5) if image.dtype == np.uint8 else grey)
+
+
+def enlarge_channels(
+    pixels: Array, restore: Callable[[Plane], Plane], interpolate: Callable[[Plane], Plane]
+) -> list[Plane]:
+    """Restore the brightness, and interpolate the colour differences and alpha. All are 0-255."""
+    planes = as_floats(np.moveaxis(pixels, 2, 0)) * np.float32(255 / white(pixels.dtype))
+    planes.clip(0, 255, out=planes)
+    alpha = []
+    if has_alpha(pixels):
+        planes, alpha = _bleed(planes[:-1], planes[-1]), [interpolate(planes[-1])]
+    if len(planes) == 1:
+        return [restore(planes[0]), *alpha]
+    red, green, blue = planes
+    to_red, to_blue = float(_GREY[0]), float(_GREY[2])
+    red, blue = red - green, blue - green
+    high_green = restore(green + to_red * red + to_blue * blue)
+    red, blue = interpolate(red), interpolate(blue)
+    high_green -= to_red * red
+    high_green -= to_blue * blue
+    red += high_green
+    blue += high_green
+    return [red, high_green, blue, *alpha]
+
+
+def _bleed(colours: Floats, alpha: Plane) -> Floats:
+    """Replace the colour hidden under transparency by the visible colour around it."""
+    if alpha.min() == alpha.max():
+        return colours
+    from scipy import ndimage  # Opaque images do not pay for this import.
+
+    def spread(planes: Array) -> Array:
+        return ndimage.gaussian_filter(planes, 1.2, radius=BLEED_REACH, axes=(-2, -1))
+
+    coverage = spread(alpha)
+    around = spread(colours * alpha) / np.maximum(coverage, 1e-30)
+    # A pixel keeps its own colour as far as it is as opaque as its neighbours.
+    own = alpha / np.maximum(ndimage.maximum_filter(alpha, 3), 1e-30)
+    return as_floats(np.where(coverage > 0, around + own * (colours - around), colours))

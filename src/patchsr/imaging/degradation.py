@@ -1,0 +1,182 @@
+"""The observation model y = DHx + n (eq. 1 of the dual-dictionary paper), and its pixel grid."""
+
+import dataclasses
+import functools
+import io
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+import numpy as np
+from PIL import Image
+from pydantic import Field
+
+from patchsr.arrays import Array, Plane, as_floats
+from patchsr.errors import InputError
+from patchsr.imaging import resampling
+from patchsr.imaging.resampling import SHORT_AXIS, AxisMap, resample, sampling_matrix
+from patchsr.parameters import Flag, Real, Share, Whole, parameters
+
+_REDUCTIONS: dict[str, Callable[[Array], Array]] = {
+    "bicubic": resampling.keys_cubic,
+    "area": lambda distance: 1.0 * (np.abs(distance) < 0.5),
+    "lanczos": resampling.lanczos,
+}
+_JPEG_QUALITIES = 65, 96
+_ESTIMATE_VARIANCE = 25.0
+"""The squared error, in grey levels, that the projection expects of an estimate."""
+
+
+@parameters
+class Degradation:
+    """How a low-resolution image comes from a high-resolution one.
+
+    Interpolation, projection and patches all take their grid from here, so they cannot disagree.
+
+    Attributes
+    ----------
+    scale
+        The decimation factor.
+    kernel
+        `gaussian` blurs and keeps pixels 0, scale, 2 scale, and so on. The others are antialiased
+        reductions on a centred grid; `mixed` draws one of the three for each image.
+    size, sigma, order
+        The Gaussian's width and deviation in pixels, and whether it acts before decimation.
+    noise
+        The deviation of added white Gaussian noise, in grey levels.
+    rounding
+        Whether the result is rounded to 8 bits.
+    jpeg
+        The share of images that are also compressed, at a quality from 65 to 95.
+    """
+
+    scale: Annotated[Whole, Field(ge=2, le=4)] = 2
+    kernel: Literal["gaussian", "bicubic", "area", "lanczos", "mixed"] = "gaussian"
+    size: Annotated[Whole, Field(ge=1, le=31)] = 5
+    sigma: Annotated[Real, Field(ge=0.1, le=8)] = 1.0
+    order: Literal["blur-first", "decimate-first"] = "blur-first"
+    noise: Annotated[Real, Field(ge=0, le=100)] = 0.0
+    rounding: Flag = False
+    jpeg: Share = 0.0
+
+    def __post_init__(self) -> None:
+        if self.size % 2 == 0:
+            raise InputError(f"size={self.size}: should be odd")
+
+    @property
+    def offset(self) -> float:
+        """The high-resolution coordinate of low-resolution sample 0."""
+        return 0.0 if self.kernel == "gaussian" else (self.scale - 1) / 2
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the result depends on the seed."""
+        return self.noise > 0 or self.jpeg > 0 or self.kernel == "mixed"
+
+    def plain(self) -> "Degradation":
+        """For `mixed`, its plainest case: bicubic without JPEG. Any other stays as it is."""
+        return (
+            dataclasses.replace(self, kernel="bicubic", jpeg=0.0)
+            if self.kernel == "mixed"
+            else self
+        )
+
+    def crop(self, high: Array) -> Plane:
+        """Drop the last rows and columns that do not fill a low-resolution pixel."""
+        height, width = (length - length % self.scale for length in high.shape)
+        if not height or not width:
+            raise InputError(f"an image of shape {high.shape} is too small to reduce {self.scale}x")
+        return as_floats(high[:height, :width])
+
+    def apply(self, high: Array, rng: np.random.Generator) -> Plane:
+        """Observe `high`: crop, blur, decimate, add noise, round and compress."""
+        if self.kernel == "mixed":
+            kernel = list(_REDUCTIONS)[rng.integers(len(_REDUCTIONS))]
+            return dataclasses.replace(self, kernel=kernel).apply(high, rng)  # type: ignore[arg-type]
+        low = self.reduce(self.crop(high))
+        if self.noise:
+            low += self.noise * rng.standard_normal(low.shape, np.float32)
+        if self.jpeg and rng.random() < self.jpeg:
+            return _compress(round_to_8_bits(low), int(rng.integers(*_JPEG_QUALITIES)))
+        return round_to_8_bits(low) if self.rounding else low
+
+    def reduce(self, high: Plane) -> Plane:
+        """The linear part, DHx."""
+        return resample(high, *(_axis(self, _reduction, n // self.scale) for n in high.shape))
+
+    def bicubic(self, low: Plane) -> Plane:
+        """Interpolate with the Keys kernel, each sample staying where it was taken."""
+        return resample(low, *(_axis(self, _bicubic, n) for n in low.shape))
+
+    def spline(self, low: Plane) -> Plane:
+        """Interpolate with a cubic spline, each sample staying where it was taken."""
+        return resample(low, *(_axis(self, _spline, n) for n in low.shape))
+
+    def project(self, estimate: Plane, low: Plane) -> Plane:
+        """Move `estimate` to the nearest x with DHx = `low`, less far when `low` is noisy."""
+        mismatch = low - self.reduce(estimate)
+        correction = resample(mismatch, *(_axis(self, _pseudo_inverse, n) for n in low.shape))
+        correction += estimate
+        return correction
+
+
+def round_to_8_bits(plane: Array) -> Plane:
+    """Round halves upward and clip, as MATLAB's `uint8` does."""
+    return as_floats(np.floor(np.clip(plane, 0, 255) + 0.5))
+
+
+def _compress(low: Plane, quality: int) -> Plane:
+    file = io.BytesIO()
+    Image.fromarray(low.astype(np.uint8)).save(file, "JPEG", quality=quality)
+    return as_floats(np.asarray(Image.open(file)))
+
+
+# Each map is written below as a plain matrix for one axis of `n` low-resolution samples.
+
+
+def _reduction(d: Degradation, n: int) -> Array:
+    positions = np.arange(n) * d.scale + d.offset
+    if d.kernel != "gaussian":
+        shape = _REDUCTIONS.get(d.kernel, resampling.keys_cubic)
+        return sampling_matrix(
+            n * d.scale, positions, lambda x: shape(x / d.scale), 3 * d.scale, "symmetric"
+        )
+
+    def gaussian(distance: Array) -> Array:
+        return np.exp(-0.5 * (distance / d.sigma) ** 2) * (np.abs(distance) <= d.size // 2)
+
+    if d.order == "blur-first":
+        return sampling_matrix(n * d.scale, positions, gaussian, d.size // 2, "symmetric")
+    blur = sampling_matrix(n, np.arange(n), gaussian, d.size // 2, "edge")
+    return blur @ np.eye(n * d.scale)[:: d.scale]
+
+
+def _positions(d: Degradation, n: int) -> Array:
+    return (np.arange(n * d.scale) - d.offset) / d.scale
+
+
+def _bicubic(d: Degradation, n: int) -> Array:
+    return sampling_matrix(n, _positions(d, n), resampling.keys_cubic, 2, "symmetric")
+
+
+def _spline(d: Degradation, n: int) -> Array:
+    def b_spline(distance: Array) -> Array:
+        x = np.abs(distance)
+        return np.maximum(2 - x, 0) ** 3 - 4 * np.maximum(1 - x, 0) ** 3
+
+    at_samples = sampling_matrix(n, np.arange(n), b_spline, 2, "symmetric")
+    at_pixels = sampling_matrix(n, _positions(d, n), b_spline, 2, "symmetric")
+    return at_pixels @ np.linalg.inv(at_samples)
+
+
+def _pseudo_inverse(d: Degradation, n: int) -> Array:
+    reduction = _reduction(d, n)
+    regulariser = 1e-7 + (d.noise**2 + d.rounding / 12) / _ESTIMATE_VARIANCE
+    return np.linalg.solve(reduction @ reduction.T + regulariser * np.eye(n), reduction).T
+
+
+@functools.lru_cache(maxsize=4096)
+def _axis(d: Degradation, matrix: Callable[[Degradation, int], Array], n: int) -> AxisMap:
+    if n <= SHORT_AXIS:
+        return AxisMap.from_matrix(matrix(d, n))
+    period = (d.scale, 1) if matrix is _reduction else (1, d.scale)
+    return _axis(d, matrix, SHORT_AXIS).stretched(n - SHORT_AXIS, *period)

@@ -1,0 +1,46 @@
+"""The features of Zeyde et al.: four high-pass filters, then PCA, folded into one matrix."""
+
+import numpy as np
+
+from patchsr.arrays import Array, Floats, as_floats
+
+FILTER_HALO = 2
+_FIRST = np.array([0, 1, 0, -1, 0])
+_SECOND = np.array([1, 0, -2, 0, 1]) / 2
+
+
+def filter_matrix(patch_size: int) -> Array:
+    """The matrix from a window to the four filtered patches inside it.
+
+    The order is first horizontal, first vertical, second horizontal, second vertical.
+    """
+    side = patch_size + 2 * FILTER_HALO
+
+    def convolution(taps: Array) -> Array:
+        return np.sum([tap * np.eye(side, patch_size, -k) for k, tap in enumerate(taps[::-1])], 0)
+
+    crop = np.eye(side, patch_size, -FILTER_HALO)
+    blocks = []
+    for along in map(convolution, (_FIRST, _SECOND)):
+        blocks += [np.kron(crop, along), np.kron(along, crop)]
+    return np.hstack(blocks)
+
+
+def principal_features(windows: Floats) -> tuple[Floats, Array]:
+    """Uncentred PCA of the filtered windows.
+
+    Returns
+    -------
+    matrix : (window pixels, components)
+        From a window to its features, strongest first.
+    energy : (components,)
+        The share of the energy that the components hold, cumulated.
+    """
+    filters = filter_matrix(round(windows.shape[1] ** 0.5) - 2 * FILTER_HALO)
+    # The filters have far more outputs than rank, so use fewer that keep all inner products.
+    gains, directions = np.linalg.eigh(filters @ filters.T)
+    basis = (directions * np.sqrt(np.abs(gains)))[:, gains > 1e-9] * filters.any(1, keepdims=True)
+    varying = windows - windows[:, :1]
+    energies, axes = np.linalg.eigh(basis.T @ (varying.T @ varying) @ basis)
+    cumulated = np.cumsum(np.maximum(energies[::-1], 1e-12))
+    return as_floats(basis @ axes[:, ::-1]), cumulated / cumulated[-1]

@@ -1,0 +1,121 @@
+"""Separable linear maps between pixel grids, applied in time linear in the pixels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
+from patchsr.compute.compiling import kernel
+from patchsr.compute.simd import LANES, at, fma, load, load_first, splat, store
+from patchsr.compute.threads import parallel_map, spans
+
+SHORT_AXIS = 128
+"""Away from the borders every map repeats, so this many low-resolution samples define it."""
+
+
+def keys_cubic(distance: Array) -> Array:
+    """The bicubic kernel of Keys, with a = -0.5."""
+    x = np.abs(distance)
+    inner, outer = (1.5 * x - 2.5) * x**2 + 1, ((2.5 - 0.5 * x) * x - 4) * x + 2
+    return np.where(x <= 1, inner, np.where(x < 2, outer, 0))
+
+
+def lanczos(distance: Array) -> Array:
+    """The three-lobed Lanczos kernel."""
+    return np.sinc(distance) * np.sinc(distance / 3) * (np.abs(distance) < 3)
+
+
+def sampling_matrix(
+    length: int, positions: Array, shape: Callable[[Array], Array], radius: int, border: str
+) -> Array:
+    """The matrix that samples a signal at `positions` through the normalised kernel `shape`.
+
+    `border` is the `np.pad` mode that extends the signal.
+    """
+    taps = np.floor(positions).astype(int)[:, None] + np.arange(-radius, radius + 2)
+    weights = shape(taps - positions[:, None])
+    margin = radius + 2
+    sources = np.pad(np.arange(length), margin, border)[taps + margin]  # type: ignore[call-overload]
+    matrix = np.zeros((len(positions), length))
+    np.add.at(matrix, (np.arange(len(positions))[:, None], sources), weights)
+    return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class AxisMap:
+    """A banded matrix: output i is `weights[i]` times the inputs from `starts[i]` on."""
+
+    starts: Indices
+    weights: Floats
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> "AxisMap":
+        """Keep the band of a dense matrix, down to a millionth of its largest entry."""
+        kept = np.abs(matrix) >= 1e-6 * np.abs(matrix).max(axis=1, keepdims=True)
+        first, end = kept.argmax(axis=1), matrix.shape[1] - kept[:, ::-1].argmax(axis=1)
+        taps = (end - first).max()
+        starts = np.minimum(first, matrix.shape[1] - taps).astype(np.int64)
+        weights = np.take_along_axis(matrix, starts[:, None] + np.arange(taps), axis=1)
+        return cls(starts, as_floats(weights))
+
+    def stretched(self, repeats: int, inputs: int, outputs: int) -> "AxisMap":
+        """Insert `repeats` copies of the middle period, which maps `inputs` to `outputs` pixels."""
+        middle = len(self.starts) // 2
+        rows = np.arange(len(self.starts) + repeats * outputs)
+        periods = np.clip((rows - middle) // outputs, 0, repeats)
+        rows -= periods * outputs
+        return AxisMap(self.starts[rows] + periods * inputs, self.weights[rows])
+
+
+@kernel
+def _resample_rows(
+    plane: Plane,
+    row_starts: Indices,
+    row_weights: Floats,
+    column_starts: Indices,
+    column_weights: Floats,
+    out: Plane,
+) -> None:
+    # A band of rows is filtered vertically and turned, so that both passes run on whole registers.
+    width, row_taps, column_taps = plane.shape[1], row_weights.shape[1], column_weights.shape[1]
+    tile = np.zeros(LANES * LANES, np.float32)
+    turned = np.empty((width + LANES, LANES), np.float32)
+    for top in range(0, len(out), LANES):
+        rows = min(LANES, len(out) - top)
+        for left in range(0, width, LANES):
+            for row in range(top, top + rows):
+                total, start = splat(0), at(row_starts, row) * width + left
+                for tap in range(row_taps):
+                    pixels = load_first(plane, start + tap * width, width - left)
+                    total = fma(splat(at(row_weights, row * row_taps + tap)), pixels, total)
+                store(tile, (row - top) * LANES, total)
+            for column in range(LANES):
+                for row in range(LANES):
+                    turned[np.uint64(left + column), row] = at(tile, row * LANES + column)
+        for left in range(0, out.shape[1], LANES):
+            columns = min(LANES, out.shape[1] - left)
+            for column in range(left, left + columns):
+                total, start = splat(0), at(column_starts, column)
+                for tap in range(column_taps):
+                    weight = splat(at(column_weights, column * column_taps + tap))
+                    total = fma(weight, load(turned, (start + tap) * LANES), total)
+                store(tile, (column - left) * LANES, total)
+            for row in range(rows):
+                for column in range(columns):
+                    out[np.uint64(top + row), np.uint64(left + column)] = at(
+                        tile, column * LANES + row
+                    )
+
+
+def resample(plane: Plane, vertical: AxisMap, horizontal: AxisMap) -> Plane:
+    """Return `vertical @ plane @ horizontal.T`."""
+    plane = as_floats(plane)
+    out = np.empty((len(vertical.starts), len(horizontal.starts)), np.float32)
+
+    def fill(rows: slice) -> None:
+        down = vertical.starts[rows], vertical.weights[rows]
+        _resample_rows(plane, *down, horizontal.starts, horizontal.weights, out[rows])
+
+    parallel_map(fill, spans(len(out), 16 * max(1, 8192 // out.shape[1])))
+    return out

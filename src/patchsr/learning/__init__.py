@@ -1,0 +1,1 @@
+"""Learning algorithms that take arrays and return arrays, and know nothing of images."""

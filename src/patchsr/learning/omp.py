@@ -1,0 +1,125 @@
+"""Batch orthogonal matching pursuit (Rubinstein, Zibulevsky and Elad, 2008)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from patchsr.arrays import Array, Floats, Indices, as_floats
+from patchsr.compute.compiling import kernel
+from patchsr.compute.products import multiply_into, multiply_rows, strongest
+from patchsr.compute.simd import LANES, aligned_empty, at, fma, load, pad_rows, splat, store, times
+from patchsr.compute.threads import parallel_map, spans
+
+_BLOCK = 16
+"""Signals whose correlations are computed together, and stay in the first-level cache."""
+_DEPENDENT = 1e-5
+"""An atom with less squared norm than this outside the chosen ones adds only rounding error."""
+
+
+class Codes(NamedTuple):
+    """Sparse codes, both of shape (signals, sparsity). Unused places have weight zero."""
+
+    atoms: Indices
+    weights: Floats
+
+    def combine(self, dictionary: Floats) -> Floats:
+        """Return each signal's weighted sum of rows of `dictionary`, which is from `pad_rows`."""
+        out = aligned_empty((len(self.atoms), dictionary.shape[1]))
+        _combine(self.atoms, self.weights, dictionary, out)
+        return out
+
+
+class SparseCoder:
+    """Codes signals with at most `sparsity` rows of a dictionary whose rows have unit norm.
+
+    Examples
+    --------
+    >>> SparseCoder(np.eye(3), sparsity=2)(np.array([[1.0, 0.0, -5.0]]))
+    Codes(atoms=array([[2, 0]]), weights=array([[-5.,  1.]], dtype=float32))
+    """
+
+    def __init__(self, dictionary: Array, sparsity: int) -> None:
+        self._sparsity = sparsity
+        self._columns = pad_rows(dictionary.T)
+        self._offsets = np.arange(dictionary.shape[1])
+        self._gram = multiply_rows(as_floats(dictionary), self._columns)
+
+    def __call__(self, signals: Array) -> Codes:
+        """Code the rows of `signals`; columns past the dictionary's are padding."""
+        signals = as_floats(signals)
+        if signals.shape[1] < len(self._offsets):
+            raise ValueError("the signals are shorter than the atoms")
+        shape = len(signals), self._sparsity
+        codes = Codes(np.zeros(shape, np.int64), np.zeros(shape, np.float32))
+
+        def code(rows: slice) -> None:
+            scratch = aligned_empty((_BLOCK + self._sparsity, self._gram.shape[1]))
+            model = self._offsets, self._columns, self._gram
+            _pursue(signals[rows], *model, scratch, codes.atoms[rows], codes.weights[rows])
+
+        parallel_map(code, spans(len(signals), 4096))
+        return codes
+
+
+@kernel
+def _pursue(
+    signals: Floats,
+    offsets: Indices,
+    columns: Floats,
+    gram: Floats,
+    scratch: Floats,
+    atoms: Indices,
+    weights: Floats,
+) -> None:
+    # The first rows of `scratch` hold each residual's correlations with all atoms. The others
+    # hold those of the chosen atoms after Gram-Schmidt, which include the Cholesky factor.
+    sparsity, width = atoms.shape[1], gram.shape[1]
+    basis = _BLOCK * width
+    starts = np.empty(_BLOCK, np.int64)
+    inverse_norms = np.empty(sparsity, np.float32)
+    for first in range(0, len(signals), _BLOCK):
+        count = min(_BLOCK, len(signals) - first)
+        for row in range(count):
+            starts[row] = (first + row) * signals.shape[1]
+        multiply_into(signals, starts[:count], offsets, columns, scratch)
+        for signal in range(first, first + count):
+            residual, chosen = (signal - first) * width, 0
+            while chosen < sparsity:
+                atom = min(strongest(scratch, residual, width), len(gram) - 1)
+                novelty = at(gram, atom * width + atom)
+                for j in range(chosen):
+                    novelty -= at(scratch, basis + j * width + atom) ** 2
+                if not novelty > _DEPENDENT:
+                    break
+                inverse = np.float32(1) / np.sqrt(novelty)
+                gain = at(scratch, residual + atom) * inverse
+                atoms[signal, chosen], weights[signal, chosen] = atom, gain
+                inverse_norms[chosen] = inverse
+                for column in range(0, width if chosen + 1 < sparsity else 0, LANES):
+                    direction = load(gram, atom * width + column)
+                    for j in range(basis, basis + chosen * width, width):
+                        overlap = splat(-at(scratch, j + atom))
+                        direction = fma(overlap, load(scratch, j + column), direction)
+                    direction = times(direction, splat(inverse))
+                    store(scratch, basis + chosen * width + column, direction)
+                    left = fma(splat(-gain), direction, load(scratch, residual + column))
+                    store(scratch, residual + column, left)
+                chosen += 1
+            for j in range(chosen - 1, -1, -1):
+                weight = weights[signal, j]
+                for later in range(j + 1, chosen):
+                    overlap_ = at(scratch, basis + j * width + atoms[signal, later])
+                    weight -= overlap_ * weights[signal, later]
+                weights[signal, j] = weight * inverse_norms[j]
+
+
+@kernel
+def _combine(atoms: Indices, weights: Floats, dictionary: Floats, out: Floats) -> None:
+    sparsity, width = atoms.shape[1], dictionary.shape[1]
+    for signal in range(len(atoms)):
+        for column in range(0, width, LANES):
+            total = splat(0)
+            for j in range(signal * sparsity, (signal + 1) * sparsity):
+                atom = load(dictionary, at(atoms, j) * width + column)
+                total = fma(splat(at(weights, j)), atom, total)
+            store(out, signal * width + column, total)
