@@ -1,0 +1,60 @@
+"""What every method provides."""
+
+import abc
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from patchsr.arrays import Array, Plane
+from patchsr.imaging.degradation import Degradation
+from patchsr.parameters import parameters
+
+Arrays = dict[str, Array]
+Shapes = dict[str, tuple[int | str, ...]]
+Restore = Callable[[Plane], Plane]
+
+
+@parameters
+class Method(abc.ABC):
+    """A method's parameters, with the code that trains it and the code that applies it."""
+
+    learns: ClassVar[bool] = True
+    """Whether training looks at the images and the seed."""
+    heavy: ClassVar[bool] = False
+    """Whether its workflow jobs are long enough to deserve several threads."""
+    inference_only: ClassVar[tuple[str, ...]] = ()
+    """Parameters that can change without training again."""
+
+    @property
+    def name(self) -> str:
+        """The name in configs, tables and model files."""
+        return type(self).__module__.rpartition(".")[2].replace("_", "-")
+
+    def check(self, degradation: Degradation) -> None:  # noqa: B027
+        """Raise `InputError` if these parameters cannot work with `degradation`."""
+
+    def fit(
+        self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
+    ) -> Arrays:
+        """Learn a model's arrays from high-resolution grey images on the 0-255 scale."""
+        return {}
+
+    def shapes(self, degradation: Degradation) -> Shapes:
+        """The shape of each array. A string is a length that training decides."""
+        return {}
+
+    def check_arrays(self, arrays: Arrays) -> None:  # noqa: B027
+        """Raise `InputError` if arrays of the right shapes still make no model."""
+
+    @abc.abstractmethod
+    def restorer(self, arrays: Arrays, degradation: Degradation) -> Restore:
+        """Return the function from a low-resolution plane to its estimate."""
+
+    def reach(self, degradation: Degradation) -> int:
+        """How far an input pixel visibly affects the result, in low-resolution pixels."""
+        return 16
+
+    def period(self) -> int:
+        """Tiles start on multiples of this many input pixels, to keep the patch grid in step."""
+        return getattr(self, "stride", None) or 1

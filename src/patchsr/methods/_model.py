@@ -1,0 +1,138 @@
+"""A trained model: a method, the degradation that it undoes, and arrays."""
+
+import dataclasses
+import functools
+import json
+import os
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from patchsr.arrays import Array, Plane
+from patchsr.compute.threads import thread_count, use_threads
+from patchsr.errors import InputError, first_line
+from patchsr.imaging.colour import BLEED_REACH, check_image, enlarge_channels
+from patchsr.imaging.degradation import Degradation
+from patchsr.imaging.tiles import enlarge_in_tiles
+from patchsr.methods import method_class
+from patchsr.methods._base import Arrays, Method, Restore
+from patchsr.parameters import build
+from patchsr.storage import write_arrays
+
+FORMAT_VERSION = 1
+_LARGEST_FILE = 4 * 2**30
+_LARGEST_VALUE = 1e12
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Model:
+    """What `patchsr.train` and `patchsr.load` return."""
+
+    method: Method
+    degradation: Degradation
+    arrays: Arrays = dataclasses.field(repr=False)
+
+    def __post_init__(self) -> None:
+        # The kernels do not check bounds, so nothing of another shape may reach them.
+        self.method.check(self.degradation)
+        shapes, lengths = self.method.shapes(self.degradation), dict[str, int]()
+        if odd := sorted(shapes.keys() ^ self.arrays.keys()):
+            raise InputError(
+                f"the array {odd[0]!r} is {'missing' if odd[0] in shapes else 'unknown'}"
+            )
+        for name, shape in shapes.items():
+            array = self.arrays[name]
+            pairs = zip(shape, array.shape, strict=False)
+            wanted = tuple(
+                lengths.setdefault(n, max(m, 1)) if isinstance(n, str) else n for n, m in pairs
+            )
+            if array.ndim != len(shape) or array.shape != wanted:
+                raise InputError(f"the array {name!r} has shape {array.shape}, not {shape}")
+            if array.dtype.kind not in "if" or not _is_moderate(array):
+                raise InputError(f"the array {name!r} does not hold finite numbers")
+        self.method.check_arrays(self.arrays)
+
+    @classmethod
+    def train(
+        cls, method: Method, images: Sequence[Array], degradation: Degradation, seed: int
+    ) -> "Model":
+        """Fit `method` to grey high-resolution images on the 0-255 scale."""
+        method.check(degradation)
+        if seed < 0:
+            raise InputError(f"seed={seed}: should be at least 0")
+        images = [image for image in images if min(image.shape) >= degradation.scale]
+        with use_threads(thread_count()):
+            arrays = method.fit(images, degradation, np.random.default_rng(seed))
+        return cls(method, degradation, arrays)
+
+    @property
+    def scale(self) -> int:
+        """How many times wider and taller the output is."""
+        return self.degradation.scale
+
+    @functools.cached_property
+    def restore(self) -> Restore:
+        """The bare method: from one float32 plane on the 0-255 scale to its unrounded estimate."""
+        return self.method.restorer(self.arrays, self.degradation)
+
+    def upscale(self, image: Array, tile: int = 512) -> Array:
+        """Enlarge an image, keeping its dtype and channels.
+
+        Parameters
+        ----------
+        image : (height, width) or (height, width, channels) of uint8, uint16, or float in 0-1
+            The channels are grey, grey and alpha, RGB or RGBA.
+        tile
+            The side, in input pixels, of the pieces that are worked on at a time.
+        """
+        if tile < 1:
+            raise InputError(f"tile={tile}: should be at least 1")
+        pixels, restore = check_image(image), self.restore
+
+        def enlarge(piece: Array) -> list[Plane]:
+            return enlarge_channels(piece, restore, self.degradation.bicubic)
+
+        margin = self.method.reach(self.degradation) + BLEED_REACH * (1 - pixels.shape[2] % 2)
+        out = enlarge_in_tiles(pixels, enlarge, self.scale, tile, margin, self.method.period())
+        return out[..., 0] if np.ndim(image) == 2 else out
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a pickle-free .npz file, atomically. docs/library.md gives the format."""
+        header = {
+            "format": FORMAT_VERSION,
+            "method": self.method.name,
+            "parameters": dataclasses.asdict(self.method),
+            "degradation": dataclasses.asdict(self.degradation),
+        }
+        write_arrays(Path(path), [("header", np.array(json.dumps(header))), *self.arrays.items()])
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        """Read a file that `save` wrote, or raise `InputError` with the file and the cause."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > _LARGEST_FILE:
+                    raise InputError("unpacks to more than 4 GiB")
+            with np.load(path, allow_pickle=False) as file:
+                header = json.loads(str(file["header"]))
+                if header["format"] != FORMAT_VERSION:
+                    raise InputError(
+                        f"has model format {header['format']!r} and this release reads format "
+                        f"{FORMAT_VERSION}; a newer format needs a newer patchsr"
+                    )
+                method = build(method_class(header["method"]), header["parameters"])
+                degradation = build(Degradation, header["degradation"])
+                return cls(method, degradation, {n: file[n] for n in file.files if n != "header"})
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except Exception as error:  # Zip, NumPy and JSON each report damage in their own ways.
+            cause = "cannot be read" if getattr(error, "errno", None) else "damaged, or not a model"
+            raise InputError(f"{path}: {cause} ({first_line(error)})") from None
+
+
+def _is_moderate(array: Array) -> bool:
+    if array.dtype == np.float16:  # Its min and max are slow, and it cannot be too large.
+        return bool(np.isfinite(array).all())
+    return -_LARGEST_VALUE < array.min(initial=0) <= array.max(initial=0) < _LARGEST_VALUE

@@ -1,0 +1,37 @@
+"""Drawing a uniform sample of training patches from many images."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from patchsr.arrays import Floats, Indices, Plane
+from patchsr.errors import InputError
+from patchsr.imaging.patches import PatchGrid
+
+
+def count_patches(grid: PatchGrid, planes: Sequence[Plane], needed: int) -> int:
+    """Count the patches that lie inside the planes, and refuse fewer than `needed`."""
+    count = sum(len(grid.inner_corners(plane)) for plane in planes)
+    if count < needed:
+        raise InputError(
+            f"too few training patches: the images hold {count} of {grid.size}x{grid.size} "
+            f"pixels and these settings need {needed}; use more or larger images"
+        )
+    return count
+
+
+def locate(grid: PatchGrid, planes: Sequence[Plane], numbers: Indices) -> list[Indices]:
+    """For each plane, the corners of its patches among `numbers`, which count across planes."""
+    remaining, located = np.sort(numbers), []
+    for plane in planes:
+        corners = grid.inner_corners(plane)
+        here = np.searchsorted(remaining, len(corners))
+        located.append(corners[remaining[:here]])
+        remaining = remaining[here:] - len(corners)
+    return located
+
+
+def gather_patches(grid: PatchGrid, planes: Sequence[Plane], corners: Sequence[Indices]) -> Floats:
+    """The patches at each plane's corners, as the rows of one array."""
+    pairs = zip(planes, corners, strict=True)
+    return np.concatenate([grid.patches(grid.pad(plane), at) for plane, at in pairs])

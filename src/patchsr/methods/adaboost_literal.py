@@ -1,0 +1,18 @@
+"""The AdaBoost paper as printed. docs/departures.md shows why this cannot work."""
+
+from patchsr.methods._examples import Blend, Offset
+from patchsr.methods.adaboost import AdaBoost, Bands, Coordinates, Tolerance
+from patchsr.parameters import Flag, parameters
+
+
+@parameters
+class AdaBoostLiteral(AdaBoost):
+    """Pyramid bands, unit-norm samples, separate SVDs, concatenation, and eq. 8 with b above 1."""
+
+    bands: Bands = "pyramid"
+    coordinates: Coordinates = "concatenated"
+    remove_mean: Flag = False
+    norm_offset: Offset = 0.0
+    flat_guard: Offset = 0.0
+    beta: Blend = 1.0
+    b: Tolerance = 1.1
