@@ -1,0 +1,3 @@
+source: dualdic
+names: {HR-049: HR-049.tif}
+terms: "Research images, some under copyright. Do not redistribute."

@@ -1,0 +1,4 @@
+# Subjects 1 to 20.
+source: orl
+include: ["s?/*", "s1?/*", "s20/*"]
+terms: "ORL faces. Credit: Olivetti Research Laboratory."

@@ -1,0 +1,2 @@
+source: set14
+terms: "Licence not verified. Do not redistribute."

@@ -1,0 +1,2 @@
+source: set5
+terms: "Licence not verified. Do not redistribute."

@@ -1,0 +1,2 @@
+source: t91
+terms: "Licence not verified. Do not redistribute."

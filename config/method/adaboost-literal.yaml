@@ -1,0 +1,19 @@
+# The keys are explained in adaboost.yaml.
+patch_size: 15
+stride: 2
+samples: 5000
+remove_mean: false
+norm_offset: 0.0
+flat_guard: 0.0
+beta: 1.0
+b: 1.1
+orientations: 8
+bands: pyramid
+coordinates: concatenated
+low_dimensions: 100
+high_dimensions: 40
+pairs: 24
+whitening_floor: 1.0e-5
+negative_quantile: 0.75
+test_samples: 5000
+rounds: 20000

@@ -1,0 +1,1 @@
+"""Datasets: which files they hold, and fetching those files verified."""
