@@ -1,0 +1,105 @@
+"""The `patchsr` command: arguments, errors and exit codes. It imports nothing heavy itself."""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from patchsr import __version__
+from patchsr.errors import InputError, first_line
+from patchsr.methods import method_names
+from patchsr.progress import SHOW_PROGRESS
+
+
+def _positive(text: str) -> float:
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """All subcommands and their options."""
+    parser = argparse.ArgumentParser(
+        prog="patchsr", description="Enlarge images with patch-based super-resolution."
+    )
+    parser.add_argument("--version", action="version", version=f"patchsr {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, example: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(
+            name, help=summary, description=summary, epilog=f"example: patchsr {name} {example}"
+        )
+        sub.add_argument("-s", "--scale", type=int, help="2, 3 or 4 (default: the model's, or 2)")
+        sub.add_argument("-f", "--force", action="store_true", help="replace existing outputs")
+        sub.add_argument(
+            "--max-megapixels",
+            type=_positive,
+            default=100,
+            metavar="N",
+            help="refuse larger inputs (default: %(default)s)",
+        )
+        return sub
+
+    upscale = command("upscale", "enlarge image files or folders", "photo.jpg -o big.png")
+    upscale.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+    upscale.add_argument(
+        "-o",
+        "--output",
+        help="a file for one input file, else a folder (default: photo_x2.jpg beside photo.jpg)",
+    )
+    upscale.add_argument(
+        "--format", metavar="EXT", help="such as png (default: each input's own, but png for GIF)"
+    )
+
+    train = command(
+        "train", "train a model on a folder of sharp images", "dual photos/ -o dual.npz"
+    )
+    train.add_argument("method", metavar="METHOD", help=", ".join(method_names()))
+    train.add_argument("folder", type=Path, metavar="FOLDER", help="high-resolution images")
+    train.add_argument("-o", "--output", type=Path, required=True, help="the model file to write")
+    train.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+    train.add_argument(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="parameters, such as atoms=[256,256] or degradation.noise=2",
+    )
+
+    evaluate = command(
+        "evaluate",
+        "reduce sharp images, enlarge them again and compare with bicubic",
+        "photos/ --model dual.npz",
+    )
+    evaluate.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+    evaluate.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        help="the side-by-side picture (default: a new comparison*.png here)",
+    )
+    for sub in upscale, evaluate:
+        sub.add_argument("-m", "--model", type=Path, help="a model file (default: the shipped one)")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return the exit code."""
+    arguments = make_parser().parse_args(argv)
+    SHOW_PROGRESS.set(True)
+    for decoder in "tifffile", "imagecodecs":  # We report a bad file ourselves, in one line.
+        logging.getLogger(decoder).setLevel(logging.CRITICAL)
+    try:
+        failures = importlib.import_module(f"patchsr.commands.{arguments.command}").run(arguments)
+    except InputError as error:
+        failures = [str(error)]
+    except OSError as error:
+        failures = [f"{error.filename}: {first_line(error)}"]
+    except KeyboardInterrupt:
+        return 130
+    for failure in failures:
+        print(f"patchsr: {failure}", file=sys.stderr)
+    return 1 if failures else 0
