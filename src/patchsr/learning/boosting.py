@@ -27,7 +27,7 @@ class Stumps(NamedTuple):
 
     def probability(self, samples: Array) -> Array:
         """Eq. 6: the probability that each row of `samples` is of class +1."""
-        values = np.arange(samples.min(), samples.max() + 1)
+        values = np.arange(int(samples.min()), int(samples.max()) + 1)
         steps = self.steps(samples.shape[1], values)
         return expit(2 * steps[np.arange(samples.shape[1]), samples - values[0]].sum(axis=1))
 

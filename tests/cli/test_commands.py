@@ -1,0 +1,151 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import image_folder
+from PIL import Image, ImageOps
+
+import patchsr
+from patchsr.cli import main
+from patchsr.imaging.reading import find_images, read_picture
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds in/a.png and in/b.png."""
+    monkeypatch.chdir(tmp_path)
+    image_folder(tmp_path / "in")
+
+    def command(*words, code=0):
+        assert main([str(word) for word in words]) == code
+        printed = capsys.readouterr()
+        return printed.err.splitlines() if code else printed.out
+
+    return command
+
+
+def test_help_loads_nothing_heavy():
+    script = "import sys, patchsr.cli as c; c.make_parser().format_help(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "numba", "pydantic"} & set(loaded)
+
+
+def test_a_file_gives_what_the_library_gives(run, tmp_path):
+    run("upscale", "in/a.png", "-o", "big.png", "--scale", 3)
+    expected = patchsr.upscale(np.array(Image.open("in/a.png")), 3)
+    np.testing.assert_array_equal(np.array(Image.open("big.png")), expected)
+    run("upscale", "in/a.png")
+    run("upscale", "in", "--format", "jpg")
+    assert (tmp_path / "in/a_x2.png").exists()
+    assert Image.open("in_x2/b.jpg").size == (192, 192)
+
+
+def test_a_batch_goes_on_and_lists_the_bad_files(run, tmp_path):
+    image_folder(tmp_path / "in/sub", ["Été 1.JPG", "still.gif"])
+    (tmp_path / "in/0.png").write_text("not an image")
+    (tmp_path / "in/.DS_Store").write_text("stray")
+    for extra in [], ["--force"]:
+        errors = run("upscale", "in", "gone.png", "-o", "in/out", *extra, code=1)
+        assert [error.split(": ")[1] for error in errors] == ["in/0.png", "gone.png"]
+        assert [path.name for path in find_images(tmp_path / "in/out")] == [
+            "a.png",
+            "b.png",
+            "still.png",
+            "Été 1.JPG",
+        ]
+
+
+def test_nothing_is_overwritten_by_accident(run, tmp_path):
+    original = (tmp_path / "in/a.png").read_bytes()
+    os.link("in/a.png", "hard.png")
+    os.symlink("in", "linked")
+    for output in "in/a.png", "hard.png", "linked/a.png", "in":
+        assert "never overwritten" in run("upscale", "in/a.png", "-o", output, "--force", code=1)[0]
+    assert "--force" in run("upscale", "in/b.png", "-o", "in/a.png", code=1)[0]
+    image_folder(tmp_path / "other", ["A.png"])
+    assert "both be written" in run("upscale", "in", "other", "-o", "out", code=1)[0]
+    assert not (tmp_path / "out").exists()
+    assert (tmp_path / "in/a.png").read_bytes() == original
+    run("upscale", "in/b.png", "-o", "in/a.png", "--force")
+    assert Image.open("in/a.png").size == (192, 192)
+
+
+def test_a_failed_write_keeps_the_old_output(run, tmp_path, monkeypatch):
+    def disk_full(image, path, *_, **__):
+        path.write_bytes(b"half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "old.jpg").write_text("old")
+    monkeypatch.setattr(Image.Image, "save", disk_full)
+    assert "No space left" in run("upscale", "in/a.png", "-o", "old.jpg", "-f", code=1)[0]
+    assert {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()} == {
+        "old.jpg": "old"
+    }
+
+
+def test_train_then_upscale_then_evaluate(run):
+    run(
+        "train",
+        "dual",
+        "in",
+        "-o",
+        "m.npz",
+        "--scale",
+        3,
+        "--set",
+        "atoms=[20,20]",
+        "dual.sparsity=2",
+        "degradation.noise=1",
+    )
+    model = patchsr.load("m.npz")
+    assert (model.method.atoms, model.method.sparsity, model.degradation.noise) == ((20, 20), 2, 1)
+    run("upscale", "in/a.png", "-m", "m.npz", "-o", "big.tif")
+    assert Image.open("big.tif").size == (288, 288)
+    assert run("upscale", "in", "-m", "m.npz", "-s", 2, code=1) == [
+        "patchsr: m.npz: the model has scale 3, not 2"
+    ]
+    for picture in "comparison.png", "comparison1.png":
+        mean = run("evaluate", "in", "--model", "m.npz").splitlines()[-2].split()
+        assert mean[0] == "mean"
+        assert float(mean[2]) - float(mean[1]) == pytest.approx(float(mean[3]), abs=0.011)
+        assert float(mean[3]) > 0.5
+        assert Image.open(picture).width > 800
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("upscale in/a.png -m in/b.png", "in/b.png: damaged, or not a model"),
+        ("upscale in/a.png -s 8", "choose 2, 3 or 4"),
+        ("upscale in/a.png --max-megapixels 0.001", "in/a.png: 96x96 pixels is over the limit"),
+        ("upscale in -o one.png", "several inputs need a folder"),
+        ("upscale in/a.png -o in/b.png/c.png", "cannot be written"),
+        ("train dual nowhere -o m.npz", "nowhere: no such folder"),
+        ("train dual in -o m.npz --set sparsity=abc", "sparsity='abc': should be a valid integer"),
+        ("train adaboost in -o m.npz", "too few training patches"),
+        ("train dual in -o in/a.png -f", "never overwritten"),
+    ],
+)
+def test_bad_input_gets_one_line(run, words, cause):
+    (line,) = run(*words.split(), code=1)
+    assert cause in line
+
+
+def test_every_public_sample_keeps_its_size_depth_and_orientation(run, formats, tmp_path):
+    run("upscale", formats, "-o", "out")
+    for path in find_images(formats):
+        output = tmp_path / "out" / path.relative_to(formats)
+        big = read_picture(output.with_suffix(".png") if path.suffix == ".gif" else output)
+        with Image.open(path) as image:
+            upright = ImageOps.exif_transpose(image)
+            assert big.profile == (None if image.mode == "CMYK" else image.info.get("icc_profile"))
+            assert image.has_transparency_data == (big.pixels.shape[2:] in [(2,), (4,)])
+        assert big.pixels.shape[:2] == (2 * upright.height, 2 * upright.width)
+        assert big.pixels.dtype == (np.uint16 if "16" in path.name else np.uint8)
+        if upright.mode == "RGB" and upright.width >= 32 and not upright.has_transparency_data:
+            back = big.pixels.reshape(upright.height, 2, upright.width, 2, 3).mean(axis=(1, 3))
+            assert (
+                np.abs(back * 255 / np.iinfo(big.pixels.dtype).max - np.array(upright)).mean() < 8
+            )

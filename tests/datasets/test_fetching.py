@@ -1,0 +1,166 @@
+import hashlib
+import http.server
+import io
+import socket
+import struct
+import threading
+import zipfile
+import zlib
+
+import pytest
+import tenacity
+
+from patchsr import InputError
+from patchsr.datasets import fetching
+from patchsr.datasets.fetching import fetch
+from patchsr.datasets.sources import Source, source, source_names
+
+CONTENT = b"pixels" * 1000
+
+
+def sha(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Answers each request with the next of `server.replies`: bytes, a status, or "cut"."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            reply = self.server.replies.pop(0)
+            body = reply if isinstance(reply, bytes) else CONTENT
+            self.send_response(reply if isinstance(reply, int) else 200)
+            self.send_header("Content-Length", len(body))
+            self.end_headers()
+            self.wfile.write(body[:100] if reply == "cut" else body)
+
+    monkeypatch.setenv("PATCHSR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("PATCHSR_MIRROR", raising=False)
+    monkeypatch.setattr(fetching, "BACK_OFF", tenacity.wait_none())
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        server.replies, server.url = [], f"http://127.0.0.1:{server.server_port}/"
+        server.source = Source("toy", server.url, {"a.png": sha(CONTENT)})
+        yield server
+        server.shutdown()
+
+
+def test_passing_faults_are_retried_and_the_result_is_cached(server):
+    server.replies += [429, 503, "cut", CONTENT]
+    assert fetch(server.source, "a.png").read_bytes() == CONTENT
+    assert fetch(server.source, "a.png").read_bytes() == CONTENT
+    assert server.replies == []
+
+
+def test_a_damaged_cache_is_replaced(server):
+    server.replies += [CONTENT, CONTENT]
+    fetch(server.source, "a.png").write_bytes(b"rot")
+    assert fetch(server.source, "a.png").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("replies", "cause"),
+    [
+        ([404], "HTTP 404"),
+        ([500] * 5, "HTTP 500"),
+        (["cut"] * 5, "cut off"),
+        ([b"other"], "wrong SHA-256"),
+    ],
+)
+def test_a_failure_is_one_message_and_leaves_nothing(server, tmp_path, replies, cause):
+    server.replies += replies
+    with pytest.raises(
+        InputError, match=f"^cannot fetch toy/a.png: .*{cause}.*PATCHSR_MIRROR.*demo.*$"
+    ):
+        fetch(server.source, "a.png")
+    assert server.replies == []
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_no_network(server):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        dead = Source("toy", f"http://127.0.0.1:{closed.getsockname()[1]}/", server.source.sha256)
+        with pytest.raises(InputError, match="no connection"):
+            fetch(dead, "a.png")
+
+
+def test_the_mirror_comes_first_and_is_verified(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATCHSR_MIRROR", str(tmp_path))
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy/a.png").write_bytes(CONTENT)
+    assert fetch(server.source, "a.png") == tmp_path / "toy/a.png"
+    (tmp_path / "toy/a.png").write_bytes(b"other")
+    with pytest.raises(InputError, match=r"mirror's copy .* wrong SHA-256"):
+        fetch(server.source, "a.png")
+
+
+def as_zip(name):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(name, CONTENT)
+    return file.getvalue()
+
+
+def as_rar(name):
+    """A RAR 4 archive with one stored member, written as on Windows."""
+
+    def block(kind, flags, body):
+        header = struct.pack("<BHH", kind, flags, 7 + len(body)) + body
+        return struct.pack("<H", zlib.crc32(header) & 0xFFFF) + header
+
+    name = name.replace("/", "\\").encode()
+    member = struct.pack(
+        "<IIBIIBBHI",
+        len(CONTENT),
+        len(CONTENT),
+        2,
+        zlib.crc32(CONTENT),
+        0,
+        20,
+        0x30,
+        len(name),
+        0x20,
+    )
+    return (
+        b"Rar!\x1a\x07\0" + block(0x73, 0, bytes(6)) + block(0x74, 0x8000, member + name) + CONTENT
+    )
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(("name", "pack"), [("all.zip", as_zip), ("all.rar", as_rar)])
+def test_members_come_out_of_archives(server, tmp_path, monkeypatch, name, pack, mirrored):
+    archive = pack("inner/a.png")
+    if mirrored:
+        monkeypatch.setenv("PATCHSR_MIRROR", str(tmp_path))
+        (tmp_path / "toy").mkdir()
+        (tmp_path / "toy" / name).write_bytes(archive)
+    else:
+        server.replies.append(archive)
+    packed = Source(
+        "toy",
+        server.url,
+        {name: sha(archive), "a.png": sha(CONTENT)},
+        archive=name,
+        archive_folder="inner/",
+    )
+    assert fetch(packed, "a.png").read_bytes() == CONTENT
+
+
+def test_the_registry_equals_the_mirrors_list(mirror):
+    listing = mirror / "sources.tsv"
+    if not listing.exists():
+        pytest.skip("this mirror has no sources.tsv")
+    rows = [line.split("\t") for line in listing.read_text().splitlines()[1:]]
+    assert {row[0].split("/")[0] for row in rows} <= set(source_names())
+    for path, url, member, sha256 in rows:
+        name, file = path.split("/", 1)
+        ours = source(name)
+        where = (
+            (ours.url(ours.archive), ours.archive_folder + file)
+            if ours.is_member(file)
+            else (ours.url(file), "")
+        )
+        assert (*where, ours.sha256[file]) == (url, member, sha256)

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from helpers import dataset_images, measure
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from scipy import ndimage
+
+from patchsr import Degradation
+from patchsr.imaging.metrics import psnr, ssim
+from patchsr.report.published import STANDARD
+
+scales = st.integers(2, 4)
+kernels = st.sampled_from(["gaussian", "bicubic", "area", "lanczos"])
+# Either side of the length at which an axis is built by repeating its middle.
+lengths = st.sampled_from([1, 2, 3, 7, 16, 33, 128, 129, 200])
+
+
+def noise(*shape):
+    return 255 * np.random.default_rng(shape).random(shape, np.float32)
+
+
+@given(scales, lengths, lengths)
+def test_gaussian_equals_scipy(scale, height, width):
+    high = noise(scale * height, scale * width)
+    expected = ndimage.gaussian_filter(high, 1.0, radius=2)[::scale, ::scale]
+    np.testing.assert_allclose(Degradation(scale=scale).reduce(high), expected, atol=1e-3)
+    expected = ndimage.gaussian_filter(high[::scale, ::scale], 0.6, radius=1, mode="nearest")
+    faces = Degradation(scale=scale, size=3, sigma=0.6, order="decimate-first")
+    np.testing.assert_allclose(faces.reduce(high), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+@pytest.mark.parametrize(
+    ("kernel", "pillows"), [("bicubic", "BICUBIC"), ("area", "BOX"), ("lanczos", "LANCZOS")]
+)
+def test_centred_resampling_equals_pillow_inside(scale, kernel, pillows):
+    degradation, high = Degradation(scale=scale, kernel=kernel), noise(12 * scale, 150 * scale)
+    low = Image.fromarray(high).resize((150, 12), Image.Resampling[pillows])
+    np.testing.assert_allclose(
+        degradation.reduce(high)[3:-3, 3:-3], np.array(low)[3:-3, 3:-3], atol=1e-3
+    )
+    back = np.array(low.resize(high.shape[::-1], Image.Resampling.BICUBIC))
+    np.testing.assert_allclose(
+        degradation.bicubic(np.array(low))[8:-8, 8:-8], back[8:-8, 8:-8], atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("scale", [2, 3])
+def test_spline_equals_scipy(scale):
+    low = noise(40, 140)
+    places = np.mgrid[: 40 * scale, : 140 * scale] / scale
+    expected = ndimage.map_coordinates(low, places, order=3, mode="reflect")
+    np.testing.assert_allclose(Degradation(scale=scale).spline(low), expected, atol=2e-3)
+
+
+@given(scales, kernels)
+def test_a_ramp_comes_back_unshifted(scale, kernel):
+    degradation = Degradation(scale=scale, kernel=kernel)
+    ramp = np.add.outer(np.arange(96.0), 1.5 * np.arange(96))
+    for interpolate in degradation.bicubic, degradation.spline:
+        assert np.abs(interpolate(degradation.reduce(ramp)) - ramp)[30:-30, 30:-30].max() < 0.02
+
+
+@given(scales, kernels, lengths, lengths)
+def test_projection_explains_the_observation_and_nears_the_truth(scale, kernel, height, width):
+    degradation, high = (
+        Degradation(scale=scale, kernel=kernel),
+        noise(scale * height, scale * width),
+    )
+    low = degradation.reduce(high)
+    start = degradation.bicubic(low)
+    projected = degradation.project(start, low)
+    np.testing.assert_allclose(degradation.reduce(projected), low, atol=0.01)
+    moved, left = (np.sum(np.square(x, dtype=float)) for x in (projected - start, high - projected))
+    assert moved + left == pytest.approx(np.sum(np.square(high - start, dtype=float)), rel=1e-3)
+
+
+def test_noise_has_the_stated_deviation(rng):
+    low = Degradation(noise=5.0).apply(np.full((401, 401), 100.0), rng)
+    assert low.shape == (200, 200)
+    assert (low.mean(), low.std()) == pytest.approx((100, 5), abs=0.1)
+
+
+def test_metrics_on_worked_cases():
+    flat = np.full((20, 20), 100.0)
+    assert psnr(flat, flat + 25.5) == pytest.approx(20)
+    assert psnr(flat, flat) == np.inf
+    c1 = (0.01 * 255) ** 2
+    assert ssim(flat, flat + 20) == pytest.approx((2 * 100 * 120 + c1) / (100**2 + 120**2 + c1))
+
+
+@pytest.mark.parametrize("dataset", ["set5", "set14"])
+def test_standard_protocol_gives_the_published_bicubic(mirror, dataset):
+    images = dataset_images(dataset, "luma").values()
+    for scale, published in zip((2, 3, 4), STANDARD["Bicubic"][dataset], strict=True):
+        d = Degradation(scale=scale, kernel="bicubic", rounding=True)
+        ours = measure(lambda low, d=d: d.bicubic(low).clip(0, 255), d, images, scale)
+        assert ours.mean() == pytest.approx(published, abs=0.02)

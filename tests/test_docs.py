@@ -1,0 +1,46 @@
+import doctest
+import re
+
+import nbclient
+import nbformat
+import pytest
+from helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_notebook_runs_and_draws(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    assert not any(cell.get("outputs") for cell in notebook.cells), (
+        "commit notebooks without outputs"
+    )
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=300)
+    assert any(
+        "image/png" in output.get("data", {})
+        for cell in notebook.cells
+        for output in cell.get("outputs", ())
+    )
+
+
+def test_the_library_pages_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, tried = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False)
+    assert tried > failed == 0
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_the_readme_shows_the_reference_table():
+    table = (ROOT / "results/reference/table1/table.md").read_text()
+    assert table[table.index("|") :] in (ROOT / "README.md").read_text()
