@@ -66,3 +66,5 @@ rule models:
 
 rule show_config:
     """Print the resolved config of the other targets, and stop."""
+    input:
+        [],

@@ -10,6 +10,14 @@ from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
+# A child's peak memory starts at its parent's, so commands are started by this small process.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 class Comparison(NamedTuple):
     """One row of results/speed.csv, with the evidence that both sides did the same job."""
@@ -34,21 +42,15 @@ def best_time(work: Callable[[], T], budget: float = 2.0) -> tuple[float, T]:
 
 def measure(*command: str, threads: int = 2, cold: bool = False) -> tuple[float, int]:
     """Seconds (as printed by a `python -c` script, else on the clock) and peak megabytes."""
-    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as log:
-        environment = (
-            os.environ
-            | {"OMP_NUM_THREADS": str(threads)}
-            | ({"NUMBA_CACHE_DIR": empty} if cold else {})
-        )
-        start = time.perf_counter()
-        _, status, usage = os.wait4(
-            subprocess.Popen(command, env=environment, stdout=log, stderr=log).pid, 0
-        )
-        seconds = time.perf_counter() - start
-        log.seek(0)
-        if status:
-            sys.exit(log.read())
-        return float(log.read()) if "-c" in command else seconds, usage.ru_maxrss // 1024
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
+        environment |= {"NUMBA_CACHE_DIR": empty} if cold else {}
+        watched = [sys.executable, "-S", "-c", _WATCHER, *command]
+        done = subprocess.run(watched, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    *printed, seconds, kilobytes = done.stdout.split()
+    return float(printed[-1] if "-c" in command else seconds), int(kilobytes) // 1024
 
 
 def row(label: str, *cells: object) -> None:

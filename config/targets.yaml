@@ -35,10 +35,8 @@ models:
   models:
     title: The shipped models
     parts:
-      - experiment: shipped
-        set: >-
-          degradation.scale=2,3,4 cascade.stages=2 cascade.branches=[16,16]
-          cascade.samples=30000000 cascade.projection=false
+      - {experiment: shipped, set: degradation.scale=2 cascade-fast.stages=3}
+      - {experiment: shipped, set: "degradation.scale=3,4 cascade-fast.stages=2"}
 
 demo:
   demo/table1:

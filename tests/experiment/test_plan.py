@@ -152,6 +152,7 @@ def test_every_method_has_a_config():
         ({"set": "dual.atoms=[2]"}, "dual.sparsity=3: more than the 2 atoms"),
         ({"set": "dual.atoms=500"}, "should be a list"),
         ({"set": "dual.stride=12"}, "leaves gaps"),
+        ({"set": "methods=cascade cascade.branches=[99,99,99]"}, "limit of 2 GiB"),
         ({"set": "degradation.size=4"}, "should be odd"),
         ({"set": "test_degradation.kernel=area"}, "another pixel grid"),
         ({"set": "adaboost.rounds=5"}, "table1 does not use adaboost.rounds"),

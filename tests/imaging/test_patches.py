@@ -24,7 +24,7 @@ shapes = st.tuples(st.integers(1, 30), st.integers(1, 30))
 @given(grids(), shapes | st.just((150, 300)), st.sampled_from([1, 8]))
 def test_averaging_an_images_own_patches_gives_it_back(grid, shape, views):
     plane = np.random.default_rng(0).random(shape, np.float32)
-    np.testing.assert_allclose(grid.average(plane, grid.patches, views), plane, rtol=2e-4)
+    np.testing.assert_allclose(grid.average(plane, grid.patches, views), plane, atol=2**-11)
 
 
 @given(grids(), shapes)

@@ -84,7 +84,7 @@ def test_tiles_leave_no_seams(scale, rng):
         ]
     )
     model = patchsr.load(ROOT / f"src/patchsr/models/x{scale}.npz")
-    assert np.abs(model.upscale(image, tile=70).astype(int) - model.upscale(image)).max() <= 1
+    np.testing.assert_array_equal(model.upscale(image, tile=70), model.upscale(image))
 
 
 def test_they_stay_under_15_megabytes():

@@ -1,5 +1,6 @@
 """The `kernel` decorator: Numba functions that release the GIL and are compiled once a machine."""
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Callable
@@ -33,10 +34,11 @@ _CACHE_FOLDER = _cache_folder()
 def kernel(function: Function) -> Function:
     """Compile on first use. Callers pass one set of argument types and check all bounds."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # With no writable folder at all, compile every time.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

@@ -65,7 +65,7 @@ class _VectorModel(models.PrimitiveModel):
 def _call(builder: Any, name: str, result: Any, *values: Any, fast: bool = False) -> Any:
     signature = ir.FunctionType(result, [value.type for value in values])
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
-    return builder.call(function, values, fastmath=("nnan", "nsz") if fast else ())
+    return builder.call(function, values, fastmath=("nnan", "nsz", "reassoc") if fast else ())
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -174,6 +174,17 @@ def where_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any
         return builder.select(_greater(builder, a, *values[:2]), *values[2:])
 
     return then(a, b, then, otherwise), emit
+
+
+@intrinsic
+def lane_sum(typing: Any, vector: Any) -> Any:
+    """Return the sum of the float32 lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        name, zero = f"vector.reduce.fadd.{vector.suffix}", ir.FloatType()(0)
+        return _call(builder, name, zero.type, zero, *values, fast=True)
+
+    return types.float32(vector), emit
 
 
 @intrinsic

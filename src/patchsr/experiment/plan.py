@@ -145,7 +145,7 @@ class Plan:
         stamps = {
             path.parent.as_posix(): path.as_posix()
             for path in earlier
-            if folder / "demo" not in path.parents
+            if folder / "demo" not in path.parents and path.with_name("summary.json").exists()
         }
         stamps |= {job.settings["folder"]: job.output for job in reports}
         extras = [

@@ -9,13 +9,16 @@ import numpy as np
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply
-from patchsr.compute.simd import LANES, add, at, load, load_first, pad_rows, store
+from patchsr.compute.simd import LANES, add, at, load, load_first, pad_rows, splat, store
 from patchsr.compute.threads import parallel_map, spans
 
 Predict = Callable[[Plane, Indices], Floats]
 """From a padded plane and the corners of some windows, to one flattened patch per window."""
 
 _PATCHES_PER_BLOCK = 4096
+_ROUNDER = 1.5 * 2**12
+"""Adding and subtracting this rounds a float32 to 2**-11. Sums of such values are exact, so a
+pixel's result does not depend on the order of its patches, nor on where a tile begins."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,9 @@ class PatchGrid:
     def strips(self, padded: Plane) -> list[slice]:
         """Runs of grid rows, tall enough that strips two apart share no pixel."""
         rows, columns = ((n - self.window) // self.stride + 1 for n in padded.shape)
-        return spans(
-            rows, max(-(-self.size // self.stride), 4 * _PATCHES_PER_BLOCK // columns // 2)
-        )
+        count = 4 * -(-rows * columns // (8 * _PATCHES_PER_BLOCK))
+        least = max(-(-self.size // self.stride), _PATCHES_PER_BLOCK // 4 // columns)
+        return spans(rows, max(least, -(-rows // count)))
 
     def average(self, plane: Plane, predict: Predict, views: int = 1) -> Plane:
         """Average the overlapping patches predicted from `plane` (eq. 6 of the dual paper).
@@ -169,6 +172,7 @@ def _add_patches(patches: Floats, corners: Indices, side: int, sums: Floats) -> 
                 target = at(corners, patch) + row * sums.shape[1]
                 for column in range(0, side, LANES):
                     pixels = load_first(patches, source + column, side - column)
+                    pixels = add(add(pixels, splat(_ROUNDER)), splat(-_ROUNDER))
                     store(sums, target + column, add(load(sums, target + column), pixels))
 
 

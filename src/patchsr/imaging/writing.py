@@ -29,7 +29,10 @@ _FORMATS = {
     **dict.fromkeys((".jpg", ".jpeg", ".jpe", ".jfif"), _JPEG),
     **dict.fromkeys((".tif", ".tiff"), _TIFF),
     ".webp": _Format(
-        "WEBP", "colour, profile, transparency", 16383, (("lossless", True), ("exact", True), ("method", 1))
+        "WEBP",
+        "colour, profile, transparency",
+        16383,
+        (("lossless", True), ("exact", True), ("method", 1)),
     ),
     ".bmp": _Format("BMP", "colour"),
     ".ppm": _Format("PPM", "colour"),

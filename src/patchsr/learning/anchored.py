@@ -11,10 +11,13 @@ from patchsr.compute.simd import (
     LANES,
     aligned_empty,
     at,
+    fma,
+    lane_sum,
     load,
     load_first,
     pad_rows,
     padded_width,
+    splat,
     store,
 )
 from patchsr.compute.threads import parallel_map, spans
@@ -72,14 +75,25 @@ class AnchorTree:
         return nodes
 
     def __call__(self, signals: Floats) -> Indices:
-        """The leaf of each signal."""
+        """The leaf of each signal. Signals that are mere rounding error are set to zero."""
         leaves = self.directions(signals)
-        if len(self.thresholds):
-            energies = np.einsum("ij,ij->i", signals, signals)
-            leaves *= len(self.thresholds) + 1
-            for threshold in self.thresholds:
-                leaves += energies > threshold**2
+        _split_by_contrast(signals, as_floats(self.thresholds), leaves)
         return leaves
+
+
+@kernel
+def _split_by_contrast(signals: Floats, thresholds: Floats, nodes: Indices) -> None:
+    width = signals.shape[1]
+    for row in range(len(nodes)):
+        squares = splat(0)
+        for k in range(row * width, (row + 1) * width, LANES):
+            squares = fma(load(signals, k), load(signals, k), squares)
+        norm, leaf = np.sqrt(lane_sum(squares)), nodes[row] * (len(thresholds) + 1)
+        for threshold in thresholds:
+            leaf += norm > threshold
+        nodes[row] = leaf
+        if norm < SILENT:  # A regressor would amplify it, and a flat image would not stay flat.
+            signals[row] = 0
 
 
 @kernel

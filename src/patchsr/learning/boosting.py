@@ -53,23 +53,29 @@ def boost(samples: Array, labels: Array, rounds: int) -> Stumps:
     """
     lowest = int(samples.min())
     levels = np.ascontiguousarray(samples.astype(np.int64) - lowest)
-    count, features = int(levels.max()) + 1, samples.shape[1]
+    count = int(levels.max()) + 1
     classes = (labels > 0).astype(np.int64)
     # For each feature, the samples sorted by class and then by level.
     members, bounds = zip(
         *(group(classes * count + column, 2 * count) for column in levels.T), strict=True
     )
-    cells = (levels * features + np.arange(features)).astype(np.uint32)
     stumps = Stumps(np.zeros(rounds, np.int64), np.zeros(rounds, np.int64), np.zeros(rounds))
-    _boost(cells, classes, np.stack(members).astype(np.int32), np.stack(bounds), *stumps)
+    _boost(
+        levels.astype(np.uint8),
+        classes,
+        np.stack(members).astype(np.int32),
+        np.stack(bounds),
+        *stumps,
+    )
     return stumps._replace(thresholds=stumps.thresholds + lowest)
 
 
 @inlined
-def _add_weight(histogram: Array, cells: Array, sample: int, weight: float) -> None:
-    features = cells.shape[1]
-    for feature in range(sample * features, (sample + 1) * features):
-        histogram[at(cells, feature)] += weight
+def _add_weight(histogram: Array, sample_levels: Array, sample: int, weight: float) -> None:
+    features = sample_levels.shape[1]
+    for feature in range(features):
+        level = at(sample_levels, sample * features + feature)
+        histogram[np.uint64(level * features + feature)] += weight
 
 
 @inlined
@@ -101,7 +107,7 @@ def _best_stump(
 
 @kernel
 def _boost(
-    cells: Array,
+    sample_levels: Array,
     classes: Indices,
     members: Array,
     bounds: Indices,
@@ -109,7 +115,7 @@ def _boost(
     thresholds: Indices,
     alphas: Array,
 ) -> None:
-    samples, width = cells.shape
+    samples, width = sample_levels.shape
     levels = bounds.shape[1] // 2
     # A sample's true weight is weights[sample] * multipliers[its class].
     weights, multipliers, totals = np.full(samples, 1 / samples), np.ones(2), np.zeros(2)
@@ -122,7 +128,7 @@ def _boost(
             for sample in range(samples):
                 weights[sample] *= multipliers[classes[sample]]
                 totals[classes[sample]] += weights[sample]
-                _add_weight(histograms[classes[sample]], cells, sample, weights[sample])
+                _add_weight(histograms[classes[sample]], sample_levels, sample, weights[sample])
             multipliers[:] = 1
         norm = totals[0] * multipliers[0] + totals[1] * multipliers[1]
         multipliers[0], multipliers[1] = multipliers[0] / norm, multipliers[1] / norm
@@ -147,7 +153,7 @@ def _boost(
                 change = weights[sample] * (factor * factor - 1)
                 weights[sample] *= factor * factor
                 total += change
-                _add_weight(histogram, cells, sample, change)
+                _add_weight(histogram, sample_levels, sample, change)
             totals[label] += total
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import LANES, fma, load, pad_rows, splat, store
+from patchsr.compute.simd import LANES, fma, lane_sum, load, pad_rows, splat, store
 from patchsr.errors import InputError
 from patchsr.learning.grouping import group
 from patchsr.learning.omp import Codes, SparseCoder
@@ -64,7 +64,7 @@ def _update_atoms(
 ) -> None:
     sparsity, width = weights.shape[1], dictionary.shape[1]
     flat_weights = weights.reshape(-1)
-    new, lanes = np.empty(width, np.float32), np.empty(LANES, np.float32)
+    new = np.empty(width, np.float32)
     for atom in range(len(dictionary)):
         old, uses = dictionary[atom], members[bounds[atom] : bounds[atom + 1]]
         # Without this atom a user's error is residual + weight * old; fit rank one to those.
@@ -91,10 +91,7 @@ def _update_atoms(
             products = splat(0)
             for k in range(0, width, LANES):
                 products = fma(load(residuals, row + k), load(new, k), products)
-            store(lanes, 0, products)
-            refitted = weight * overlap
-            for k in range(LANES):
-                refitted += lanes[k]
+            refitted = weight * overlap + lane_sum(products)
             flat_weights[use] = refitted
             for k in range(0, width, LANES):
                 error = fma(splat(weight), load(old, k), load(residuals, row + k))

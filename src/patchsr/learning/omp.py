@@ -1,11 +1,11 @@
 """Batch orthogonal matching pursuit (Rubinstein, Zibulevsky and Elad, 2008)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats
-from patchsr.compute.compiling import kernel
+from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import multiply_into, multiply_rows, strongest
 from patchsr.compute.simd import LANES, aligned_empty, at, fma, load, pad_rows, splat, store, times
 from patchsr.compute.threads import parallel_map, spans
@@ -61,6 +61,26 @@ class SparseCoder:
         return codes
 
 
+@inlined
+def _add_row(rows: Floats, target: int, factor: float, source: int) -> None:
+    for k in range(0, rows.shape[1], LANES):
+        store(rows, target + k, fma(splat(factor), load(rows, source + k), load(rows, target + k)))
+
+
+@inlined
+def _deflate(
+    scratch: Floats, gram: Floats, residual: int, chosen: int, atom: int, inverse: Any, gain: Any
+) -> None:
+    """Orthogonalise `atom` against the chosen ones, and take its part out of the residual."""
+    width = gram.shape[1]
+    own = (_BLOCK + chosen) * width
+    for column in range(0, width, LANES):
+        store(scratch, own + column, times(splat(inverse), load(gram, atom * width + column)))
+    for earlier in range(_BLOCK * width, own, width):
+        _add_row(scratch, own, -inverse * at(scratch, earlier + atom), earlier)
+    _add_row(scratch, residual, -gain, own)
+
+
 @kernel
 def _pursue(
     signals: Floats,
@@ -95,15 +115,8 @@ def _pursue(
                 gain = at(scratch, residual + atom) * inverse
                 atoms[signal, chosen], weights[signal, chosen] = atom, gain
                 inverse_norms[chosen] = inverse
-                for column in range(0, width if chosen + 1 < sparsity else 0, LANES):
-                    direction = load(gram, atom * width + column)
-                    for j in range(basis, basis + chosen * width, width):
-                        overlap = splat(-at(scratch, j + atom))
-                        direction = fma(overlap, load(scratch, j + column), direction)
-                    direction = times(direction, splat(inverse))
-                    store(scratch, basis + chosen * width + column, direction)
-                    left = fma(splat(-gain), direction, load(scratch, residual + column))
-                    store(scratch, residual + column, left)
+                if chosen + 1 < sparsity:
+                    _deflate(scratch, gram, residual, chosen, atom, inverse, gain)
                 chosen += 1
             for j in range(chosen - 1, -1, -1):
                 weight = weights[signal, j]

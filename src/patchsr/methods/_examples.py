@@ -24,7 +24,7 @@ SampleCount = Annotated[Whole, Field(ge=2, le=100_000)]
 Offset = Annotated[Real, Field(ge=0, le=1e6)]
 Blend = Annotated[Real, Field(ge=0, le=100)] | None
 
-_BLEND_IMAGES = 32
+_BLEND_IMAGES, _BLEND_SIDE = 32, 256
 
 
 @parameters
@@ -105,15 +105,22 @@ class ExampleMethod(Method):
             low, divisors, _ = self.normalise(patches[0])
             examples.append((low, patches[1:] / divisors[:, None]))
         arrays = self.learn(examples[0], examples[1], rng)
-        some = slice(None, None, -(-len(originals) // _BLEND_IMAGES))
-        return arrays | {
-            "fitted_beta": self._fit_beta(arrays, grid, originals[some], splines[some])
-        }
+        return arrays | {"fitted_beta": self._fit_beta(arrays, degradation, originals, splines)}
 
     def _fit_beta(
-        self, arrays: Arrays, grid: PatchGrid, originals: list[Plane], splines: list[Plane]
+        self, arrays: Arrays, degradation: Degradation, originals: list[Plane], splines: list[Plane]
     ) -> Floats:
         """The least-squares blending factor on training images, with overlaps simply averaged."""
+        grid, period = self.grid(degradation), self.stride * degradation.scale
+
+        def middle(plane: Plane) -> Plane:
+            top, left = (max(0, n - _BLEND_SIDE) // (2 * period) * period for n in plane.shape)
+            return plane[top : top + _BLEND_SIDE, left : left + _BLEND_SIDE]
+
+        step = -(-len(originals) // _BLEND_IMAGES)
+        originals, splines = (
+            [middle(p) for p in planes[::step]] for planes in (originals, splines)
+        )
         details = parallel_map(self.averaging().detail(arrays, grid), splines)
         triples = zip(details, originals, splines, strict=True)
         agreement = sum(np.vdot(detail, high - spline) for detail, high, spline in triples)

@@ -37,7 +37,7 @@ Views = Annotated[Whole, Field(ge=1, le=8)]
 Take = Callable[[Plane, Plane, Indices], tuple[Array, ...]]
 """From a padded estimate, its padded error and patch corners, to arrays with a row per patch."""
 
-MOST_LEAVES = 16384
+_MOST_SUMS = 2**28
 _MOST_REPEATS = 256
 """More copies of one patch than this teach nothing new."""
 _CLUSTERED_PER_ANCHOR = 150
@@ -62,9 +62,13 @@ class Cascade(Method):
     heavy = True
     inference_only = ("views",)
 
-    def __post_init__(self) -> None:
-        if math.prod(self.branches) * self.contrasts > MOST_LEAVES:
-            raise InputError(f"branches={self.branches}: with contrasts, over {MOST_LEAVES} leaves")
+    def check(self, degradation: Degradation) -> None:
+        leaves, dimensions = math.prod(self.branches) * self.contrasts, max(16, self.dimensions)
+        if leaves * dimensions * (dimensions + self.grid(degradation).size ** 2) > _MOST_SUMS:
+            raise InputError(
+                f"branches={list(self.branches)}: with these contrasts, dimensions and span, a "
+                "stage's normal equations would pass the limit of 2 GiB"
+            )
 
     def grid(self, degradation: Degradation) -> PatchGrid:
         """Patches `span` input pixels wide, each symmetric about its sample so that it can flip."""
@@ -93,7 +97,7 @@ class Cascade(Method):
 
                 while count > 0:
                     copies = parallel_map(copy, rng.spawn(_CROPS_PER_BATCH))
-                    batch = [np.concatenate(column) for column in zip(*copies, strict=True)]
+                    batch = parallel_map(np.concatenate, zip(*copies, strict=True))
                     count -= len(batch[0])
                     yield batch
 
@@ -182,6 +186,7 @@ class Cascade(Method):
 
         def predict(padded: Plane, corners: Indices) -> Floats:
             signals = features(padded, corners)
-            return multiply_chosen(signals, tree(signals), regressors)
+            leaves = tree(signals)
+            return multiply_chosen(signals, leaves, regressors)
 
         return predict

@@ -86,7 +86,7 @@ def _figure_1(sheet: Sheet, curves: Curves) -> None:
     axes.set(
         xlabel="Iterations", ylabel="Test error", title=f"{method}, orientation 0°", ylim=(0, None)
     )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     sheet.figure("fig1", "Fig. 1. Test error against iterations at 0 degrees.", figure)
 
 
@@ -114,22 +114,25 @@ def _all_curves(sheet: Sheet, curves: Curves) -> None:
             title=method,
         )
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.legend(ncols=4, frameon=False, fontsize=7)
     caption = "All orientations. A falling error does not show that a reading works: see its PSNR."
     sheet.figure("fig1_all", caption, figure)
 
 
 def _example(sheet: Sheet, figure: int, run: Run) -> None:
-    spline = Degradation(**run["degradation"]).spline(plane(run, "low", 0))
-    result = plane(run, "estimates", 0)
+    # UMIST turns each subject from profile to front, so take the first subject's last image.
+    subjects = [name.partition("/")[0] for name in run["images"]]
+    shown = subjects.count(subjects[0]) - 1
+    spline = Degradation(**run["degradation"]).spline(plane(run, "low", shown))
+    result = plane(run, "estimates", shown)
     row = [
-        Panel("(a) Original", plane(run, "images", 0)),
+        Panel("(a) Original", plane(run, "images", shown)),
         Panel("(b) Spline", spline),
         Panel(f"(c) {run['label']}", result),
         Panel("(d) Learnt detail, ±30", result - spline.clip(0, 255), 30),
     ]
-    caption = f"{run['images'][0]} of {run['dataset']}."
+    caption = f"{run['images'][shown]} of {run['dataset']}."
     sheet.figure(f"fig{figure}", f"Fig. {figure}. {caption}", panels([row]), run["terms"])
     if figure == 3:
         sheet.slider(f"{caption} {run['terms']}", ("spline", spline), (run["label"], result))
