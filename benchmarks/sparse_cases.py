@@ -21,6 +21,8 @@ from patchsr.learning.ksvd import ksvd
 from patchsr.learning.omp import SparseCoder
 
 PAPER = patchsr.Degradation()
+# Unless eps and lambda1 are given, some runs of SPAMS stop early or choose no atoms at all.
+SPAMS_OMP = {"L": 3, "eps": 0.0, "lambda1": 0.0}
 
 
 @functools.cache
@@ -52,7 +54,7 @@ def omp(threads: int) -> Iterator[Comparison]:
     seconds, _ = best_time(lambda: SparseCoder(dictionary, 3)(signals))
     ours = _coding_error(signals, dictionary)
     peers = {
-        "SPAMS": lambda: spams.omp(signals.T, dictionary.T, L=3, numThreads=threads).T,
+        "SPAMS": lambda: spams.omp(signals.T, dictionary.T, numThreads=threads, **SPAMS_OMP).T,
         "scikit-learn": lambda: sparse_encode(
             signals, dictionary, algorithm="omp", n_nonzero_coefs=3, n_jobs=threads
         ),
@@ -156,7 +158,7 @@ def dual_upscale(threads: int) -> Iterator[Comparison]:
             side = len(windows)
             features = windows.reshape(-1, 169) @ arrays[f"features{stage}"]
             codes = spams.omp(
-                features.T, arrays[f"low_dictionary{stage}"].T, L=3, numThreads=threads
+                features.T, arrays[f"low_dictionary{stage}"].T, numThreads=threads, **SPAMS_OMP
             )
             patches = (codes.T @ arrays[f"high_dictionary{stage}"]).reshape(side, side, 9, 9)
             sums, counts = np.zeros((2, 2 * side + 8, 2 * side + 8), np.float32)

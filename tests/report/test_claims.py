@@ -21,7 +21,9 @@ PAPER = pd.DataFrame(published.TABLE1, index=published.TABLE1_METHODS).T
 
 def test_the_published_table_has_the_papers_averages():
     # The paper prints 31.69 for bicubic, although its nine rows average 31.67.
-    np.testing.assert_allclose(PAPER.mean() - published.TABLE1_AVERAGE, [-0.02, 0, 0], atol=0.005)
+    np.testing.assert_allclose(
+        PAPER.mean() - list(published.TABLE1_AVERAGE), [-0.02, 0, 0], atol=0.005
+    )
 
 
 def test_intervals_equal_scipys_and_count_subjects():
