@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,3 +86,12 @@ def test_altered_contents_give_an_image_or_a_clear_error(tmp_path, name, draws):
     np.savez(path, header=json.dumps(header), **arrays)
     if model := loaded_or_refused(path):
         assert np.isfinite(model.upscale(IMAGE / 255)).all()
+
+
+@pytest.mark.parametrize("name", ["dual", "adaboost", "nearest", "ridge", "cascade"])
+def test_files_of_format_1_keep_their_meaning(name):
+    # These files stand for users' own. Never write them again: migrate them.
+    folder = Path(__file__).parent / "format1"
+    ours = patchsr.load(folder / f"{name}.npz").upscale(data.camera()[130:154, 250:274])
+    with np.load(folder / "outputs.npz") as outputs:
+        assert np.abs(ours.astype(int) - outputs[name]).mean() < 0.05
