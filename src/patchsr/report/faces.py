@@ -53,7 +53,9 @@ def _table(sheet: Sheet, results: Results) -> None:
             rows.append([dataset, method, number(psnr[method].mean()), *versus, *means])
     caption = (
         "Means over images: PSNR in dB, SSIM, and brightness bias in grey levels. The gain is a "
-        "mean over subjects, with its 95% interval. The paper publishes no such numbers."
+        "mean over subjects, with its 95% interval. The paper publishes no such numbers. "
+        "adaboost-literal is the method as printed. adaboost gives its stumps canonical (CCA) "
+        "coordinates that mix both patches; the ablations trace its gain to those, not to boosting."
     )
     sheet.table("table", caption, rows)
 
