@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
+import numpy as np
 import pydantic
 from pydantic import Field
 
@@ -11,9 +12,11 @@ from patchsr.errors import InputError, unknown
 
 T = TypeVar("T")
 
-Flag = Annotated[bool, Field(strict=True)]
-Whole = Annotated[int, Field(strict=True)]
-Real = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_FROM_NUMPY = pydantic.BeforeValidator(lambda x: x.item() if isinstance(x, np.generic) else x)
+
+Flag = Annotated[bool, Field(strict=True), _FROM_NUMPY]
+Whole = Annotated[int, Field(strict=True), _FROM_NUMPY]
+Real = Annotated[float, Field(strict=True, allow_inf_nan=False), _FROM_NUMPY]
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 

@@ -32,6 +32,19 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "numba", "pydantic"} & set(loaded)
 
 
+def test_parallel_first_runs_leave_a_sound_compile_cache(run, tmp_path):
+    def start(name):
+        script = "import sys, patchsr.cli; sys.exit(patchsr.cli.main())"
+        command = [sys.executable, "-c", script, "upscale", "in/a.png", "-o", f"{name}.png"]
+        cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
+        return subprocess.Popen(command, env=os.environ | cache, stdout=subprocess.PIPE, text=True)
+
+    racing = [start(name) for name in "abc"]
+    assert "data saved" in "".join(process.communicate()[0] for process in racing)
+    assert "data saved" not in start("d").communicate()[0]
+    assert len({(tmp_path / f"{name}.png").read_bytes() for name in "abcd"}) == 1
+
+
 def test_a_file_gives_what_the_library_gives(run, tmp_path):
     run("upscale", "in/a.png", "-o", "big.png", "--scale", 3)
     expected = patchsr.upscale(np.array(Image.open("in/a.png")), 3)

@@ -95,3 +95,11 @@ def test_files_of_format_1_keep_their_meaning(name):
     ours = patchsr.load(folder / f"{name}.npz").upscale(data.camera()[130:154, 250:274])
     with np.load(folder / "outputs.npz") as outputs:
         assert np.abs(ours.astype(int) - outputs[name]).mean() < 0.05
+
+
+def test_numpy_numbers_serve_as_parameters(tmp_path):
+    values = {"atoms": np.array([8, 9]), "sparsity": np.int64(2), "pca_energy": np.float32(0.5)}
+    model = patchsr.train("dual", [data.text()], scale=np.int8(3), projection=np.True_, **values)
+    model.save(tmp_path / "m.npz")
+    loaded = patchsr.load(tmp_path / "m.npz")
+    assert (loaded.scale, loaded.method.atoms, loaded.method.pca_energy) == (3, (8, 9), 0.5)

@@ -108,8 +108,9 @@ class Plan:
         runs, inputs = [], dict[str, str]()
         for run in resolved.runs:
             jobs = self.graph.evaluate(run)
+            if run.method.learns:
+                jobs["training"] = self.graph.fetch(run.train, run.colour)
             inputs |= {job.key: job.output for job in jobs.values()}
-            training = self.graph.fetch(run.train, run.colour) if run.method.learns else None
             runs.append(
                 {
                     "label": run.label,
@@ -122,11 +123,9 @@ class Plan:
                     "colour": run.colour,
                     "border": run.border,
                     "swept": run.swept,
-                    "files": {role: job.output for role, job in jobs.items()}
-                    | ({"training": training.output} if training else {}),
+                    "files": {role: job.output for role, job in jobs.items()},
                 }
             )
-            inputs |= {training.key: training.output} if training else {}
         settings = {
             "title": resolved.study.title,
             "report": "sweep" if resolved.is_swept else resolved.study.report,
