@@ -8,11 +8,15 @@ class InputError(ValueError):
     """A file, array or setting that cannot be used. The message is one line and names the cause."""
 
 
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """The end of a message that names the valid name nearest to `name`."""
+    nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
+    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     """Build the error for a misspelt name, with the nearest valid one."""
-    nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
-    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"unknown {what} {name!r}{hint}")
+    return InputError(f"unknown {what} {name!r}{suggestion(name, valid)}")
 
 
 def first_line(error: BaseException) -> str:

@@ -14,7 +14,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from patchsr.datasets.selection import Dataset
-from patchsr.errors import InputError, unknown
+from patchsr.errors import InputError, first_line, unknown
 from patchsr.experiment import overrides
 from patchsr.experiment.schema import Experiment, Run
 from patchsr.imaging.degradation import Degradation
@@ -97,7 +97,7 @@ class Configs:
             try:
                 tree = OmegaConf.to_container(OmegaConf.create(tree), resolve=True)  # type: ignore[assignment]
             except OmegaConfBaseException as error:
-                raise InputError(f"config: {str(error).splitlines()[0]}") from None
+                raise InputError(f"config: {first_line(error)}") from None
         return tree
 
     def dataset(self, name: str, every: int) -> Dataset:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from patchsr.errors import InputError, unknown
+from patchsr.errors import InputError, suggestion, unknown
 from patchsr.experiment import overrides
 from patchsr.experiment.configs import Configs, Tree
 from patchsr.experiment.schema import Run, Study
@@ -42,7 +42,7 @@ class Request:
         self.configs = configs
         self.text = str(options.get("set") or "").strip()
         self.choices = overrides.parse(self.text)
-        overrides.points(self.choices)
+        overrides.points(self.choices)  # Refuses too large a sweep before anything is composed.
         self.preset = str(options["preset"]) if "preset" in options else None
         default = overrides.derived_name(self.text) if self.choices else DEFAULT_NAME
         self.name = str(options.get("name", default))
@@ -96,7 +96,9 @@ class Request:
             if key not in known:
                 raise unknown("key", key, sorted(used))
             if key not in used:
-                raise InputError(f"{' and '.join(targets)} does not use {key}; {_hint(key, used)}")
+                raise InputError(
+                    f"{' and '.join(targets)} does not use {key}{suggestion(key, used)}"
+                )
         return {folder: self._resolve(study) for folder, study in studies.items()}
 
     def _resolve(self, study: Study) -> Resolved:
@@ -123,7 +125,3 @@ class Request:
             )
         # Parts that an override has made equal must not count twice.
         return Resolved(study, list({repr(run): run for run in runs}.values()), trees, is_swept)
-
-
-def _hint(key: str, used: set[str]) -> str:
-    return str(unknown("key", key, sorted(used))).rpartition("; ")[2]

@@ -13,7 +13,7 @@ import numpy as np
 from patchsr.arrays import Array, Plane
 from patchsr.compute.threads import thread_count, use_threads
 from patchsr.errors import InputError, first_line
-from patchsr.imaging.colour import BLEED_REACH, check_image, enlarge_channels
+from patchsr.imaging.colour import BLEED_REACH, check_image, enlarge_channels, has_alpha
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.tiles import enlarge_in_tiles
 from patchsr.methods import method_class
@@ -94,7 +94,7 @@ class Model:
         def enlarge(piece: Array) -> list[Plane]:
             return enlarge_channels(piece, restore, self.degradation.bicubic)
 
-        margin = self.method.reach(self.degradation) + BLEED_REACH * (1 - pixels.shape[2] % 2)
+        margin = self.method.reach(self.degradation) + BLEED_REACH * has_alpha(pixels)
         out = enlarge_in_tiles(pixels, enlarge, self.scale, tile, margin, self.method.period())
         return out[..., 0] if np.ndim(image) == 2 else out
 

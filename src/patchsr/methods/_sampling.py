@@ -1,6 +1,6 @@
 """Drawing a uniform sample of training patches from many images."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -31,7 +31,8 @@ def locate(grid: PatchGrid, planes: Sequence[Plane], numbers: Indices) -> list[I
     return located
 
 
-def gather_patches(grid: PatchGrid, planes: Sequence[Plane], corners: Sequence[Indices]) -> Floats:
-    """The patches at each plane's corners, as the rows of one array."""
-    pairs = zip(planes, corners, strict=True)
-    return np.concatenate([grid.patches(grid.pad(plane), at) for plane, at in pairs])
+def gather(
+    cut: Callable[[Plane, Indices], Floats], planes: Iterable[Plane], corners: Sequence[Indices]
+) -> Floats:
+    """What `cut` takes from each padded plane at its corners, as the rows of one array."""
+    return np.concatenate([cut(plane, at) for plane, at in zip(planes, corners, strict=True)])

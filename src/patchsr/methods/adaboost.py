@@ -181,18 +181,12 @@ class AdaBoost(ExampleMethod):
                 low, _, gains = self.normalise(grid.patches(padded, corners[some]))
                 return self.queries(arrays, low) + LIMIT, gains
 
-            queries, gains = zip(*parallel_map(describe, spans(len(corners), 1024)), strict=True)
+            blocks = parallel_map(describe, spans(len(corners), 1024))
+            gains = np.concatenate([block_gains for _, block_gains in blocks])
 
             def band(k: int) -> Plane:
-                entries = searches[k](np.concatenate([block[k] for block in queries]))
-                return fuse(
-                    grid,
-                    spline.shape,
-                    arrays["dictionary"][k],
-                    entries,
-                    np.concatenate(gains),
-                    self.b,
-                )
+                entries = searches[k](np.concatenate([queries[k] for queries, _ in blocks]))
+                return fuse(grid, spline.shape, arrays["dictionary"][k], entries, gains, self.b)
 
             return np.sum(parallel_map(band, orientations), axis=0)
 

@@ -21,7 +21,7 @@ from patchsr.imaging.patches import PatchGrid, WindowFeatures
 from patchsr.learning.ksvd import ksvd
 from patchsr.learning.omp import Codes, SparseCoder
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
-from patchsr.methods._sampling import count_patches, gather_patches, locate
+from patchsr.methods._sampling import count_patches, gather, locate
 from patchsr.parameters import Flag, Real, Whole, parameters
 from patchsr.progress import track
 
@@ -69,8 +69,7 @@ class Dual(Method):
                 estimates = parallel_map(self._stage(arrays, stage - 1, grid), estimates)
             chosen = rng.permutation(count_patches(grid, estimates, atoms))[: self.max_patches]
             corners = locate(grid, estimates, chosen)
-            pairs = zip(estimates, corners, strict=True)
-            windows = np.concatenate([grid.windows(grid.pad(plane), at) for plane, at in pairs])
+            windows = gather(grid.windows, map(grid.pad, estimates), corners)
             missing = [high - plane for high, plane in zip(originals, estimates, strict=True)]
 
             matrix, energy = principal_features(windows)
@@ -78,7 +77,8 @@ class Dual(Method):
             features = (windows - windows[:, :1]) @ matrix
             low_dictionary = ksvd(features, atoms, self.sparsity, self.iterations, rng)  # eq. 2
             codes = SparseCoder(low_dictionary, self.sparsity)(features)
-            high_dictionary = _least_squares(codes, atoms, gather_patches(grid, missing, corners))
+            details = gather(grid.patches, map(grid.pad, missing), corners)
+            high_dictionary = _least_squares(codes, atoms, details)
             arrays[f"features{stage}"] = as_floats(matrix)
             arrays[f"low_dictionary{stage}"] = low_dictionary
             arrays[f"high_dictionary{stage}"] = high_dictionary

@@ -113,17 +113,16 @@ def convergence_claim(method: str, test_error: Array) -> Claim:
 
 def face_claims(psnr: pd.DataFrame, bias: pd.DataFrame) -> Iterator[Claim]:
     """From tables by image and method of one dataset."""
-    for method in ("adaboost", "adaboost-literal") if "spline" in psnr else ():
-        if method in psnr:
-            gain = paired_interval(psnr[method] - psnr["spline"], by_subject=True)
+
+    def beats(method: str, rival: str, claim: str, stated: str) -> Iterator[Claim]:
+        if method in psnr and rival in psnr:
+            gain = paired_interval(psnr[method] - psnr[rival], by_subject=True)
             rule = f"The interval of the PSNR gain, over subjects, is above {TOLERANCE_DB} dB."
-            yield Claim(
-                f"The result has more true detail than the spline ({method})",
-                "Figs. 2 and 3; no number",
-                f"{gain} dB",
-                gain.exceeds(TOLERANCE_DB),
-                rule,
-            )
+            yield Claim(claim, stated, f"{gain} dB", gain.exceeds(TOLERANCE_DB), rule)
+
+    for method in "adaboost", "adaboost-literal":
+        claim = f"The result has more true detail than the spline ({method})"
+        yield from beats(method, "spline", claim, "Figs. 2 and 3; no number")
     for method in "adaboost-b1.1", "adaboost-literal", "adaboost":
         if method in bias:
             shift = paired_interval(bias[method], by_subject=True)
@@ -139,13 +138,5 @@ def face_claims(psnr: pd.DataFrame, bias: pd.DataFrame) -> Iterator[Claim]:
                 size.exceeds(VISIBLE_SHIFT),
                 rule,
             )
-    if "adaboost" in psnr and "ridge" in psnr:
-        gain = paired_interval(psnr["adaboost"] - psnr["ridge"], by_subject=True)
-        rule = f"The interval of the PSNR gain, over subjects, is above {TOLERANCE_DB} dB."
-        yield Claim(
-            "Our check: boosting beats plain ridge regression",
-            "Not claimed",
-            f"{gain} dB",
-            gain.exceeds(TOLERANCE_DB),
-            rule,
-        )
+    claim = "Our check: boosting beats plain ridge regression"
+    yield from beats("adaboost", "ridge", claim, "Not claimed")

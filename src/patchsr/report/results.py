@@ -8,6 +8,7 @@ import pandas as pd
 
 from patchsr.arrays import Plane
 from patchsr.experiment.stack import read_planes
+from patchsr.imaging.degradation import Degradation
 from patchsr.report import published
 
 Run = dict[str, Any]
@@ -19,8 +20,8 @@ class Results:
 
     def __init__(self, runs: list[Run]) -> None:
         self.runs = runs
-        self.swept = list(dict.fromkeys(key for run in runs for key in run["swept"]))
-        self.swept_columns = [key for key in self.swept if key != "seed"]
+        columns = {key: column_name(key) for run in runs for key in run["swept"] if key != "seed"}
+        self.swept_columns = list(columns.values())
         rows = []
         for run in runs:
             records = json.loads(Path(run["files"]["scores"]).read_text())
@@ -32,8 +33,8 @@ class Results:
                 "seed": run["seed"],
             }
             point = {
-                column_name(key): _text(run["swept"][key]) if key in run["swept"] else ""
-                for key in self.swept_columns
+                column: _text(run["swept"][key]) if key in run["swept"] else ""
+                for key, column in columns.items()
             }
             rows += [
                 shared
@@ -42,7 +43,6 @@ class Results:
                 | {"published_psnr": published.table1_psnr(run, record["image"])}
                 for record in records
             ]
-        self.swept_columns = [column_name(key) for key in self.swept_columns]
         self.scores = pd.DataFrame(rows)
         self.datasets: list[str] = list(self.scores["dataset"].unique())
 
@@ -75,7 +75,4 @@ def _text(value: Any) -> str:
 def plane(run: Run, role: str, number: int) -> Plane:
     """One of a run's `images` (cropped like its estimate), `low` or `estimates`."""
     found = next(read_planes(run["files"][role], [number]))
-    if role != "images":
-        return found
-    height, width = (n - n % run["degradation"]["scale"] for n in found.shape)
-    return found[:height, :width]
+    return Degradation(**run["degradation"]).crop(found) if role == "images" else found
