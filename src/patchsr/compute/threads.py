@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from numba import config
 from threadpoolctl import threadpool_limits
 
 from patchsr.progress import track
@@ -23,9 +22,10 @@ _this_thread = threading.local()
 
 
 def thread_count() -> int:
-    """The limit set by `use_threads`, else OMP_NUM_THREADS, else Numba's count of cores."""
+    """The limit set by `use_threads`, else OMP_NUM_THREADS, else all cores that we may use."""
     wanted = os.environ.get("OMP_NUM_THREADS", "")
-    default = int(wanted) if wanted.isdecimal() else config.NUMBA_NUM_THREADS
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    default = int(wanted) if wanted.isdecimal() else cores or 1
     return max(1, getattr(_this_thread, "limit", default))
 
 
