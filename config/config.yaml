@@ -1,12 +1,8 @@
-# What all experiments share. Each file of method/ is added under its own name.
+# Keys written here hold for every experiment that does not set them itself.
+# docs/configuration.md lists the keys and their defaults.
 defaults:
+  - dataclass_defaults
+  - method_files
   - _self_
   - degradation: gaussian
-  - experiment: table1
-
-seed: 0
-colour: grey          # grey: MATLAB's rgb2gray; luma: the Y of YCbCr
-train_every: 1        # keep every n-th training image
-test_every: 1
-test_degradation: {}  # keys of `degradation` that differ for the test images
-variants: []          # further rows that `methods` can name
+  - experiment@_global_: ???

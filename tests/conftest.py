@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import copy_project
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -35,3 +36,14 @@ def formats():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def project(tmp_path, elsewhere):
+    """A copy of the project whose files can be edited, as the working folder."""
+    return copy_project(tmp_path)

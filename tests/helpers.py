@@ -1,5 +1,6 @@
 """What several test files need: small models, real datasets, and the workflow in a folder."""
 
+import dataclasses
 import functools
 import os
 import shutil
@@ -15,6 +16,7 @@ import patchsr
 from patchsr.datasets.fetching import fetch
 from patchsr.datasets.sources import source
 from patchsr.experiment.configs import Configs
+from patchsr.experiment.request import Request
 from patchsr.imaging.colour import to_grey
 from patchsr.imaging.metrics import score
 from patchsr.imaging.reading import read_picture
@@ -52,7 +54,7 @@ def small_model(name, scale=2, kernel="gaussian"):
 
 
 def dataset_images(name, colour="grey", every=1):
-    dataset = Configs(ROOT / "config").dataset(name, every)
+    dataset = dataclasses.replace(Configs(ROOT / "config").dataset(name), every=every)
     paths = {entry.name: fetch(source(dataset.source), entry.file) for entry in dataset.entries()}
     return {name: to_grey(read_picture(path).pixels, colour) for name, path in paths.items()}
 
@@ -65,10 +67,10 @@ def measure(restore, degradation, images, border, what="psnr"):
     )
 
 
-def image_folder(folder, names=("a.png", "b.png")):
+def image_folder(folder, names=("a.png", "b.png"), picture=data.camera, left=200):
     folder.mkdir(parents=True, exist_ok=True)
     for k, name in enumerate(names):
-        Image.fromarray(data.camera()[80 + 60 * k : 176 + 60 * k, 200:296]).save(folder / name)
+        Image.fromarray(picture()[80 + 60 * k : 176 + 60 * k, left : left + 96]).save(folder / name)
     return folder
 
 
@@ -77,8 +79,9 @@ def copy_project(folder):
         shutil.copytree(
             ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.npz")
         )
-    for name in "Snakefile", "environment.yml":
-        shutil.copy(ROOT / name, folder)
+    shutil.copy(ROOT / "Snakefile", folder)
+    for changed_defaults in folder.glob("config/method/*"):
+        changed_defaults.write_text("")
     return folder
 
 
@@ -99,3 +102,26 @@ def snakemake(folder, *arguments, root=ROOT, check=True, **environment):
     )
     assert (done.returncode == 0) == check, done.stdout[-4000:]
     return done.stdout
+
+
+def write_experiment(root, name, text):
+    (root / f"config/experiment/{name}.yaml").write_text(f"# @package _global_\n{text}")
+
+
+def plans(target="table1", *layers, root=ROOT, **command_line):
+    """The checked plan of each experiment of a target."""
+    request = Request(root, [*layers, command_line])
+    return {name: request.checked_plan(request.name, name) for name in request.add_target(target)}
+
+
+def runs(*arguments, **options):
+    return [run for plan in plans(*arguments, **options).values() for run in plan.record["runs"]]
+
+
+def outputs(*arguments, **options):
+    return {file for run in runs(*arguments, **options) for file in run["files"].values()}
+
+
+def kinds(files):
+    """The rule and the readable part of each file in the store."""
+    return sorted(file.removeprefix("results/store/").rpartition("-")[0] for file in files)

@@ -1,5 +1,6 @@
 import doctest
 import re
+import runpy
 
 import nbclient
 import nbformat
@@ -29,6 +30,11 @@ def test_the_library_pages_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False)
     assert tried > failed == 0
+
+
+def test_the_tables_of_keys_are_those_of_the_code():
+    generate = runpy.run_path(str(ROOT / "docs/generate.py"))
+    assert generate["generated"]() == generate["PAGE"].read_text(), "run docs/generate.py"
 
 
 def test_links_lead_somewhere():

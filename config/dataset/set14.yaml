@@ -1,2 +1,3 @@
+title: Set14
 source: set14
 terms: "Licence not verified. Do not redistribute."

@@ -1,2 +1,3 @@
+title: Set5
 source: set5
 terms: "Licence not verified. Do not redistribute."

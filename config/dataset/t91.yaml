@@ -1,2 +1,3 @@
+title: T91
 source: t91
 terms: "Licence not verified. Do not redistribute."

@@ -1,4 +1,5 @@
 # The paper's Mum and Flower are in no public source.
+title: Zhang et al.'s images
 source: dualdic
 names:
   Foliage: HR-067.tif

@@ -1,3 +1,4 @@
+title: UMIST part two
 source: umist
 include: ["1[k-t]/*"]
 terms: "UMIST faces (Graham and Allinson, 1998). No image may be published, except subject 1a with written permission."

@@ -1,9 +1,3 @@
-# The standard protocol: MATLAB-style antialiased reduction. It ignores size, sigma and order.
-scale: 2
+# The standard protocol: MATLAB-style antialiased reduction.
 kernel: bicubic
-size: 5
-sigma: 1.0
-order: blur-first
-noise: 0.0
 rounding: true
-jpeg: 0.0

@@ -1,9 +1,1 @@
-# The dual-dictionary paper.
-scale: 2
-kernel: gaussian
-size: 5
-sigma: 1.0
-order: blur-first
-noise: 0.0
-rounding: false
-jpeg: 0.0
+# The dual-dictionary paper's, which is the default of every key.

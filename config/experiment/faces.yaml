@@ -2,10 +2,15 @@
 defaults:
   - override /degradation: faces
 
+title: Resolution enhancement by AdaBoost
+report: faces
 dataset: umist  # or orl
 train: ${dataset}-seen
 test: ["${dataset}-seen", "${dataset}-unseen"]
+seen: ["${dataset}-seen"]  # The paper also tests on the part that it trains on.
 methods: [spline, adaboost, adaboost-b1.1, adaboost-literal, nearest, ridge, dual]
+metrics: [psnr, ssim, bias]
+colour: grey
 border: 0
 variants:
-  - {name: adaboost-b1.1, method: adaboost, set: adaboost.b=1.1}
+  - {name: adaboost-b1.1, title: "AdaBoost, b=1.1", method: adaboost, set: adaboost.b=1.1}

@@ -1,15 +1,18 @@
 # @package _global_
+# The models in the package, which `snakemake models` trains and puts there.
 defaults:
   - override /degradation: photos
 
+title: The shipped models
 train: t91
 test: [set14]
-methods: [shipped]
-border: scale
-variants:
-  # No projection, since the true kernel of a real picture is unknown.
-  - name: shipped
-    method: cascade-fast
-    set: >-
-      cascade-fast.branches=[16,16] cascade-fast.contrasts=3
-      cascade-fast.samples=30000000 cascade-fast.projection=false
+methods: [cascade-fast]
+colour: grey
+cascade-fast:
+  stages: ${by_scale:3,2,2}
+  branches: [16, 16]
+  contrasts: 3
+  samples: 30000000
+  projection: false  # The true kernel of a real picture is unknown.
+sweep:
+  degradation.scale: [2, 3, 4]

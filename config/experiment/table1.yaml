@@ -1,5 +1,8 @@
 # @package _global_
+title: Dual-dictionary learning
+report: table1
 train: hr049
 test: [table1]
 methods: [bicubic, deconvolution, zeyde, dual]
+colour: grey
 border: 5

@@ -15,7 +15,7 @@ from patchsr.imaging.colour import to_grey
 from patchsr.imaging.degradation import Degradation
 from patchsr.methods import method_class
 from patchsr.methods._model import Model
-from patchsr.parameters import build
+from patchsr.parameters import build, defaults, refuse_idle
 
 __all__ = ["Degradation", "InputError", "Model", "load", "train", "upscale", "use_threads"]
 
@@ -79,10 +79,13 @@ def train(
     (344, 896)
     """
     chosen = build(method_class(method), parameters)
+    refuse_idle(chosen, parameters)
     if degradation is None:
         degradation = build(
             Degradation, {**PHOTO_DEGRADATION, "scale": 2 if scale is None else scale}
         )
+    usual = defaults(Degradation).items()
+    refuse_idle(degradation, [k for k, v in usual if getattr(degradation, k) != v], "degradation.")
     if scale not in (None, degradation.scale):
         raise InputError(f"scale={scale}, but the degradation has scale {degradation.scale}")
     if isinstance(images, np.ndarray) and images.ndim < 4 and images.shape[2:] <= (4,):

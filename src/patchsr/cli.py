@@ -66,7 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
         action="extend",
         default=[],
         metavar="KEY=VALUE",
-        help="parameters, such as atoms=[256,256] or degradation.noise=2",
+        help="plain values, without sweeps, such as atoms=[256,256] or degradation.noise=2",
     )
 
     evaluate = command(

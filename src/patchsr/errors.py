@@ -1,6 +1,7 @@
 """The error that means "your input is wrong", as opposed to "patchsr has a bug"."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -9,13 +10,16 @@ class InputError(ValueError):
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
-    """The end of a message that names the valid name nearest to `name`."""
-    nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
-    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+    """The end of a message: the valid name that `name` resembles, or else the valid names."""
+    valid = list(valid)
+    if nearest := difflib.get_close_matches(name, valid, n=1):
+        return f"; did you mean {nearest[0]!r}?"
+    groups = dict.fromkeys(re.sub(r"(?<=[a-z])\.[a-z_]+$", ".*", other) for other in valid)
+    return f"; choose from {', '.join(groups)}" if valid else ""
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
-    """Build the error for a misspelt name, with the nearest valid one."""
+    """Build the error for a misspelt name, with a suggestion."""
     return InputError(f"unknown {what} {name!r}{suggestion(name, valid)}")
 
 

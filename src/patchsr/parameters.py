@@ -1,7 +1,7 @@
 """Frozen parameter dataclasses whose types and ranges are checked when they are made."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
 import numpy as np
@@ -46,3 +46,22 @@ def build(cls: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
         name = str(problem["loc"][0])
         cause = cause.replace("Input should be", "should be").replace("a valid tuple", "a list")
         raise InputError(f"{prefix}{name}={values.get(name)!r}: {cause}") from None
+
+
+def defaults(cls: type) -> dict[str, Any]:
+    """The default of each parameter; None where there is none."""
+    fields = dataclasses.fields(cls)
+    return {f.name: None if f.default is dataclasses.MISSING else f.default for f in fields}
+
+
+def active(settings: Any) -> dict[str, Any]:
+    """The parameters of a method or a degradation, without the idle ones."""
+    names = (field.name for field in dataclasses.fields(settings))
+    return {name: getattr(settings, name) for name in names if name not in settings.idle}
+
+
+def refuse_idle(settings: Any, given: Iterable[str], prefix: str = "") -> None:
+    """Raise `InputError` if one of the `given` parameters would be ignored."""
+    for name in given:
+        if name in settings.idle:
+            raise InputError(f"{prefix}{name}: makes no difference with the other settings")

@@ -7,6 +7,7 @@ from patchsr import Degradation, Model
 from patchsr.experiment.configs import Configs
 from patchsr.methods import method_class
 from patchsr.methods.adaboost import LIMIT
+from patchsr.report.published import FACE_PROTOCOL
 
 
 @pytest.mark.parametrize("name", ["adaboost", "adaboost-literal"])
@@ -33,7 +34,7 @@ def test_equation_2_by_brute_force_and_the_literal_reading_picks_one_entry(name,
 @pytest.mark.parametrize(("family", "subjects", "images"), [("umist", 10, 565), ("orl", 20, 400)])
 def test_no_subject_is_in_both_parts(family, subjects, images):
     parts = [
-        Configs(ROOT / "config").dataset(f"{family}-{part}", 1).entries()
+        Configs(ROOT / "config").dataset(f"{family}-{part}").entries()
         for part in ("seen", "unseen")
     ]
     seen, unseen = ({entry.name.split("/")[0] for entry in part} for part in parts)
@@ -43,7 +44,7 @@ def test_no_subject_is_in_both_parts(family, subjects, images):
 
 
 def test_full_size_on_a_tenth_of_part_two(mirror):
-    degradation = Configs(ROOT / "config").checked(Degradation, "degradation/faces")
+    degradation = Degradation(**FACE_PROTOCOL.degradation)
     training, test = (
         list(dataset_images("umist-seen").values()),
         dataset_images("umist-unseen", every=10).values(),

@@ -4,26 +4,18 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import ROOT, SMALL, measure, small_model, training_images
+from helpers import SMALL, measure, small_model, training_images
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba.core.dispatcher import Dispatcher
 from skimage import data
 
 import patchsr
-from patchsr.experiment.configs import Configs
 from patchsr.methods import method_class, method_names
 
 pytestmark = pytest.mark.parametrize("name", method_names())
 CANNOT_WORK = {"adaboost-literal"}
 GRIDS = [(2, "gaussian"), (3, "bicubic"), (4, "gaussian")]
-
-
-def test_the_config_states_the_defaults(name):
-    assert (
-        Configs(ROOT / "config").checked(method_class(name), f"method/{name}")
-        == method_class(name)()
-    )
 
 
 @pytest.mark.parametrize(("scale", "kernel"), GRIDS)

@@ -13,7 +13,7 @@ from patchsr.report.claims import (
     face_claims,
     paired_interval,
 )
-from patchsr.report.formats import to_csv, to_markdown
+from patchsr.report.formats import Table, to_csv, to_markdown
 from patchsr.report.page import distance_from
 
 PAPER = pd.DataFrame(published.TABLE1, index=published.TABLE1_METHODS).T
@@ -57,13 +57,6 @@ def test_face_verdicts_follow_the_data():
     assert [claim.verdict for claim in face_claims(psnr, bias)] == [HOLDS, FAILS, HOLDS, FAILS]
 
 
-def test_published_values_are_shown_only_under_the_papers_protocol():
-    run = {"dataset": "table1", "label": "dual", "degradation": {}, "colour": "grey", "border": 5}
-    assert published.table1_psnr(run, "Lena") == 34.96
-    for change in {"border": 0}, {"degradation": {"noise": 1.0}}, {"dataset": "mine"}:
-        assert np.isnan(published.table1_psnr(run | change, "Lena"))
-
-
 def test_formulas_and_markup_stay_text():
     assert to_csv(pd.DataFrame({"image": ["=1", "-x", "@y", "a=b"], "gain": -1.0})).split() == [
         "image,gain",
@@ -72,7 +65,7 @@ def test_formulas_and_markup_stay_text():
         "'@y,-1",
         "a=b,-1",
     ]
-    assert r"| a\|\<b\>\_ |" in to_markdown("", [["h"], ["a|<b>_"]])
+    assert r"| a\|\<b\>\_ |" in to_markdown(Table("", [["h"]], [["a|<b>_"]]))
 
 
 def test_distance_from_the_reference(tmp_path):

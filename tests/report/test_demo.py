@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 from helpers import snakemake
 
-from patchsr.methods import method_names
-from patchsr.report.results import PSNR_COLUMNS
+from patchsr.report.scores import PSNR_COLUMNS
 
 PROBE = """<script>addEventListener("load", () => {
   const input = document.querySelector(".slider input");
@@ -19,7 +18,7 @@ PROBE = """<script>addEventListener("load", () => {
     [...document.images].every(image => image.naturalWidth > 0),
     getComputedStyle(document.querySelector(".after")).clipPath,
     document.documentElement.scrollWidth <= innerWidth,
-    document.querySelector("table").id,
+    document.querySelectorAll("td.best").length > 0,
   ].join(" | ");
 })</script>"""
 
@@ -27,13 +26,27 @@ PROBE = """<script>addEventListener("load", () => {
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    snakemake(folder, "demo", PATCHSR_MIRROR="", PATCHSR_CACHE=str(folder / "cache"))
+    printed = snakemake(folder, "demo", PATCHSR_MIRROR="", PATCHSR_CACHE=str(folder / "cache"))
+    assert len(printed[: printed.index("Dual-dictionary learning")].splitlines()) < 25
+    assert printed.endswith("The page: results/paper/demo/index.html\n")
     assert not (folder / "cache").exists()
     return folder / "results/paper/demo"
 
 
-def test_it_covers_every_method_and_says_that_it_is_a_demo(demo):
-    assert set(pd.read_csv(demo / "psnr.csv")["method"]) >= set(method_names())
+def test_it_covers_the_papers_methods_and_says_that_it_is_a_demo(demo):
+    assert set(pd.read_csv(demo / "psnr.csv")["method"]) >= {
+        "bicubic",
+        "spline",
+        "deconvolution",
+        "zeyde",
+        "dual",
+        "adaboost",
+        "adaboost-literal",
+        "nearest",
+        "ridge",
+        "cascade",
+        "cascade-fast",
+    }
     assert list(pd.read_csv(demo / "table1/psnr.csv")) == PSNR_COLUMNS
     assert list(pd.read_csv(demo / "faces/error_curve.csv")) == [
         "method",
@@ -44,7 +57,7 @@ def test_it_covers_every_method_and_says_that_it_is_a_demo(demo):
     ]
     figures = (
         "table1/fig3 table1/fig4 table1/atoms table1/layers faces/fig1 faces/fig1_all faces/fig2 "
-        "faces/fig3 beyond/psnr_time sweep/sweep"
+        "faces/fig3 beyond/psnr_time sweep/sweep table1/comparison sweep/comparison"
     )
     for figure in figures.split():
         assert (demo / f"{figure}.png").exists()
@@ -52,6 +65,7 @@ def test_it_covers_every_method_and_says_that_it_is_a_demo(demo):
     for path in [*demo.rglob("*.md"), *demo.rglob("*.tex"), demo / "index.html"]:
         assert "stand-in images" in path.read_text()
     assert pd.read_csv(demo / "psnr.csv")["published_psnr"].isna().all()
+    assert pd.read_csv(demo / "claims.csv").empty
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
@@ -72,6 +86,5 @@ def test_the_page_works_alone_in_a_browser(demo, tmp_path):
     ]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert (
-        re.search("<title>(.*)</title>", shown)[1]
-        == "true | inset(0px 0px 0px 20%) | true | claims"
+        re.search("<title>(.*)</title>", shown)[1] == "true | inset(0px 0px 0px 20%) | true | true"
     )

@@ -10,27 +10,30 @@ from patchsr.errors import InputError
 from patchsr.imaging.colour import to_grey
 from patchsr.imaging.reading import find_images, read_picture
 from patchsr.methods import method_class
-from patchsr.parameters import build
+from patchsr.parameters import build, refuse_idle
 from patchsr.progress import track
 
 
 def run(arguments: argparse.Namespace) -> list[str]:
     """Train on the folder. Any bad file stops it, as a model should not silently lack data."""
     own: dict[str, Any] = {}
-    observed: dict[str, Any] = dict(PHOTO_DEGRADATION)
-    for setting in arguments.set:
+    observed: dict[str, Any] = {}
+    for setting in [
+        *arguments.set,
+        *[f"degradation.scale={arguments.scale}"] * (arguments.scale is not None),
+    ]:
         key, equals, text = setting.partition("=")
         if not equals:
             raise InputError(f"--set {setting}: should be KEY=VALUE")
-        group, _, name = key.removeprefix(f"{arguments.method}.").rpartition(".")
-        if group == "degradation":
-            observed[name] = _value(text)
-        else:
-            own[f"{group}.{name}" if group else name] = _value(text)
-    if arguments.scale is not None:
-        observed["scale"] = arguments.scale
+        values = observed if key.startswith("degradation.") else own
+        name = key.removeprefix("degradation.").removeprefix(f"{arguments.method}.")
+        if name in values:
+            raise InputError(f"{key} is set twice")
+        values[name] = _value(text)
     method = build(method_class(arguments.method), own)
-    degradation = build(Degradation, observed, "degradation.")
+    degradation = build(Degradation, PHOTO_DEGRADATION | observed, "degradation.")
+    refuse_idle(method, own)
+    refuse_idle(degradation, observed, "degradation.")
 
     paths = find_images(arguments.folder)
     OutputGuard(paths, arguments.force).check(arguments.output)

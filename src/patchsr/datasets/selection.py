@@ -2,13 +2,12 @@
 
 import fnmatch
 import functools
-import importlib.resources
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from patchsr.datasets.sources import file_hash, source, source_names
+from patchsr.datasets.sources import file_hash, local_folder, source
 from patchsr.errors import InputError
 from patchsr.imaging.reading import SUFFIXES, find_images
 from patchsr.parameters import Whole, parameters
@@ -40,8 +39,10 @@ class Dataset:
         Keep every n-th file.
     tiles
         Cut each image into (height, width, at most this many) tiles, named as its "subject".
+    title
+        Its name in a paper's table.
     terms
-        Printed under pictures of its images.
+        Goes into the caption of every picture of its images.
     """
 
     source: str
@@ -50,14 +51,13 @@ class Dataset:
     names: dict[str, str] | None = None
     every: Count = 1
     tiles: tuple[Count, Count, Count] | None = None
+    title: str = ""
     terms: str = ""
 
     @property
     def folder(self) -> Path | None:
         """Where the files are, unless they have to be fetched."""
-        if self.source == "scikit-image":
-            return Path(str(importlib.resources.files("skimage")), "data")
-        return None if self.source in source_names() else Path(self.source).expanduser().resolve()
+        return local_folder(self.source)
 
     def entries(self) -> list[Entry]:
         """The images, each with the hash that keys everything made from it."""
@@ -87,7 +87,7 @@ def _matches(file: str, patterns: tuple[str, ...]) -> bool:
 
 def _hash(path: Path) -> str:
     status = path.stat()
-    return _hash_of_version(path, status.st_size, status.st_ctime_ns)
+    return _hash_of_version(path.resolve(), status.st_size, status.st_ctime_ns)
 
 
 @functools.cache

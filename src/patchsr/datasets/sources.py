@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import importlib.resources
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +39,13 @@ def source_names() -> list[str]:
 def source(name: str) -> Source:
     """Read one source of the registry."""
     return Source(name, **tomllib.loads((REGISTRY / f"{name}.toml").read_text()))
+
+
+def local_folder(name: str) -> Path | None:
+    """Where a source's files are, unless they have to be fetched."""
+    if name == "scikit-image":
+        return Path(str(importlib.resources.files("skimage")), "data")
+    return None if name in source_names() else Path(name).expanduser()
 
 
 def file_hash(path: Path) -> str:

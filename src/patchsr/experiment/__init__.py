@@ -1,1 +1,1 @@
-"""From configs and overrides to a graph of content-addressed jobs, and those jobs' code."""
+"""From experiment files and overrides to the content-addressed jobs that Snakemake runs."""

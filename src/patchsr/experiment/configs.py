@@ -1,181 +1,125 @@
-"""Composing the Hydra configs, applying overrides, and checking the result against the schema."""
+"""The `config` folder: its targets, and Hydra's composition of one experiment."""
 
-import copy
-import dataclasses
+import fnmatch
 import functools
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from patchsr.datasets.selection import Dataset
-from patchsr.errors import InputError, first_line, unknown
-from patchsr.experiment import overrides
-from patchsr.experiment.schema import Experiment, Run
+from patchsr.errors import InputError, unknown
+from patchsr.experiment.overrides import flatten
+from patchsr.experiment.schema import Collection, Presentation, Protocol
 from patchsr.imaging.degradation import Degradation
-from patchsr.methods import method_class
-from patchsr.parameters import build
+from patchsr.methods import method_class, method_names
+from patchsr.parameters import build, defaults
 
-T = TypeVar("T")
 Tree = dict[str, Any]
 
-_EXPERIMENT_KEYS = {field.name for field in dataclasses.fields(Experiment)}
-_TEST_KEYS = [
-    f"test_degradation.{f.name}" for f in dataclasses.fields(Degradation) if f.name != "scale"
-]
-_GAUSSIAN_KEYS = {"size", "sigma", "order"}
+
+def _by_scale(*values: Any, _root_: DictConfig) -> Any:
+    """`${by_scale:9,13,16}` is 9 at x2, 13 at x3 and 16 at x4."""
+    return dict(enumerate(values, 2)).get(_root_.degradation.scale)
+
+
+OmegaConf.register_new_resolver("by_scale", _by_scale, replace=True)
+
+
+def option_names(folder: Path) -> list[str]:
+    """The names of the YAML files in and below a folder."""
+    return sorted(path.relative_to(folder).as_posix()[:-5] for path in folder.rglob("[!.]*.yaml"))
+
+
+@contextmanager
+def in_one_line(place: str) -> Iterator[None]:
+    """Turn the errors of YAML, OmegaConf and Hydra into ours."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
+        cause = str(error).partition("Config search path")[0] or str(error.__cause__)
+        raise InputError(f"{place}: {' '.join(cause.split())[:300]}") from None
 
 
 class Configs:
-    """The `config` folder."""
+    """Reads the `config` folder."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._composed = functools.cache(self._compose)
-        self.read = functools.cache(self._read)
-
-    def options(self, group: str) -> list[str]:
-        """The names of the files of one group."""
-        return sorted(path.stem for path in (self.folder / group).glob("*.yaml"))
+        self.folder, self.read = folder.resolve(), functools.cache(self._read)
+        self.options = functools.cache(lambda group: option_names(folder / group))
+        groups = {"degradation": Degradation} | {m: method_class(m) for m in method_names()}
+        self.defaults: Tree = defaults(Protocol) | defaults(Presentation)
+        self.defaults |= {name: defaults(cls) for name, cls in groups.items()}
+        observed = (f"test_degradation.{key}" for key in defaults(Degradation) if key != "scale")
+        self.keys = ["degradation", *flatten(self.defaults), *observed]
+        for name in set(self.options("method")) - set(method_names()):
+            raise unknown("method in config/method", name, method_names())
+        for stray in [*folder.rglob("[!.]*.yml"), *folder.glob("ablation/*.yaml")]:
+            raise InputError(f"{stray}: is not read; see docs/configuration.md for where it goes")
 
     def _read(self, name: str) -> Tree:
-        try:
-            tree = yaml.safe_load((self.folder / f"{name}.yaml").read_bytes())
-        except yaml.YAMLError as error:
-            raise InputError(f"config/{name}.yaml: {' '.join(str(error).split())}") from None
+        with in_one_line(f"config/{name}.yaml"):
+            tree: Any = OmegaConf.to_container(OmegaConf.load(self.folder / f"{name}.yaml"))
         if not isinstance(tree, dict):
             raise InputError(f"config/{name}.yaml: should hold keys and values")
         return tree
 
-    def checked(self, schema: type[T], name: str) -> T:
-        """Read one file that needs no composing, such as a dataset."""
-        return build(schema, self.read(name), f"config/{name}.yaml: ")
+    def collection(self, name: str) -> Collection | None:
+        """The content of a file of config/experiment, if it lists others."""
+        if name not in self.options("experiment"):
+            raise unknown("experiment", name, self.options("experiment"))
+        tree = self.read(f"experiment/{name}")
+        is_list = tree.keys() & {"experiments", "join"}
+        return build(Collection, tree, f"config/experiment/{name}.yaml: ") if is_list else None
 
-    def _compose(self, experiment: str, degradation: str | None) -> Tree:
-        choices = [
-            f"experiment={experiment}",
-            *(f"+method@{m}={m}" for m in self.options("method")),
-        ]
+    def experiments(self, target: str, outer: tuple[str, ...] = ()) -> list[str]:
+        """The experiments that a target runs; each fills one folder of results."""
+        if target in outer:
+            raise InputError(f"config/experiment/{target}.yaml: lists itself")
+        if (listed := self.collection(target)) is None:
+            return [target]
+        names = [target] if listed.join else []
+        for pattern in listed.experiments:
+            for name in fnmatch.filter(self.options("experiment"), pattern) or [pattern]:
+                names += self.experiments(name, (*outer, target))
+        return list(dict.fromkeys(names))
+
+    def compose(self, experiment: str, degradation: Any = None) -> DictConfig:
+        """An experiment's config, with another preset of `degradation` if one is given."""
+        choices = [f"experiment@_global_='{experiment}'"]
         if degradation is not None:
             if degradation not in self.options("degradation"):
-                raise unknown("degradation", degradation, self.options("degradation"))
-            choices.append(f"degradation={degradation}")
-        try:
-            with initialize_config_dir(str(self.folder.resolve()), version_base="1.3"):
-                tree: Any = OmegaConf.to_container(compose("config", choices))
-        except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
-            raise InputError(f"config: {' '.join(str(error).split())[:300]}") from None
-        return tree
+                raise unknown("degradation", str(degradation), self.options("degradation"))
+            choices.append(f"degradation='{degradation}'")
+        files = [{f"method@{name}": name} for name in self.options("method")]
+        with (
+            in_one_line(f"config/experiment/{experiment}.yaml"),
+            initialize_config_dir(str(self.folder), version_base="1.3"),
+        ):
+            ConfigStore.instance().store("dataclass_defaults", self.defaults)
+            ConfigStore.instance().store("method_files", {"defaults": files})
+            config = compose("config", choices)
+        OmegaConf.set_struct(config, False)  # `check_keys` is as strict, and suggests a key.
+        return config
 
-    def keys(self, experiment: str) -> list[str]:
-        """Every key that an override of `experiment` can name."""
-        keys = ["degradation", *_TEST_KEYS]
-        for key, value in self._composed(experiment, None).items():
-            keys += [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
-        return [key for key in keys if key != "variants"]
+    def check_keys(self, keys: Any, place: str = "") -> None:
+        """Refuse a key that no schema has."""
+        for key in keys:
+            if key not in self.keys and not key.startswith("labels."):
+                raise InputError(f"{place}{unknown('key', key, self.keys)}")
 
-    def resolve(self, experiment: str, values: Tree) -> Tree:
-        """The config of one point, as plain data."""
-        group = values.get("degradation")
-        tree = copy.deepcopy(
-            self._composed(experiment, None if "degradation" not in values else str(group))
-        )
-        for key, value in values.items():
-            outer, _, inner = key.rpartition(".")
-            if key not in self.keys(experiment):
-                raise unknown("key", key, self.keys(experiment))
-            if key in ("methods", "test") and not isinstance(value, list):
-                value = [value]
-            if key != "degradation":
-                (tree[outer] if outer else tree)[inner] = value
-        if "${" in repr(tree):
-            try:
-                tree = OmegaConf.to_container(OmegaConf.create(tree), resolve=True)  # type: ignore[assignment]
-            except OmegaConfBaseException as error:
-                raise InputError(f"config: {first_line(error)}") from None
-        return tree
-
-    def dataset(self, name: str, every: int) -> Dataset:
+    def dataset(self, name: str) -> Dataset:
         """A dataset of the config, or else the folder of that name."""
         if name in self.options("dataset"):
-            dataset = self.checked(Dataset, f"dataset/{name}")
-        elif name and Path(name).expanduser().is_dir():
-            dataset = Dataset(source=str(Path(name).expanduser().resolve()))
-        else:
-            raise unknown("dataset or folder", name, self.options("dataset"))
-        return dataclasses.replace(dataset, every=dataset.every * every)
-
-    def _experiment(self, tree: Tree) -> Experiment:
-        groups = {"degradation", "test_degradation", *self.options("method")}
-        return build(Experiment, {key: value for key, value in tree.items() if key not in groups})
-
-    def rows(self, experiment: str, values: Tree) -> Iterator[tuple[str, str, Tree]]:
-        """The label, method and config of each of an experiment's `methods`."""
-        tree = self.resolve(experiment, values)
-        settings = self._experiment(tree)
-        variants = {variant.name: variant for variant in settings.variants}
-        for label in settings.methods:
-            if label in variants:
-                own = overrides.points(overrides.parse(variants[label].set))[0]
-                yield label, variants[label].method, self.resolve(experiment, values | own)
-            elif label in self.options("method"):
-                yield label, label, tree
-            else:
-                raise unknown("method", label, [*self.options("method"), *variants])
-
-    def runs(self, experiment: str, values: Tree, swept: Tree) -> Iterator[Run]:
-        """Check one point, and list what it trains and tests."""
-        for label, name, tree in self.rows(experiment, values):
-            settings = self._experiment(tree)
-            method = build(method_class(name), tree[name], f"{name}.")
-            degradation = build(Degradation, tree["degradation"], "degradation.")
-            observed = build(
-                Degradation, tree["degradation"] | tree["test_degradation"], "test_degradation."
-            )
-            if (observed.scale, observed.offset) != (degradation.scale, degradation.offset):
-                raise InputError(
-                    f"test_degradation.kernel={observed.kernel}: has another pixel grid than "
-                    f"{degradation.kernel}"
-                )
-            try:
-                method.check(degradation)
-            except InputError as error:
-                raise InputError(f"{name}.{error}") from None
-            for test in settings.test:
-                yield Run(
-                    label=label,
-                    method=method,
-                    seed=settings.seed,
-                    degradation=degradation,
-                    test_degradation=observed,
-                    train=self.dataset(settings.train, settings.train_every),
-                    test=self.dataset(test, settings.test_every),
-                    train_name=settings.train,
-                    test_name=test,
-                    colour=settings.colour,
-                    border=degradation.scale if settings.border == "scale" else settings.border,
-                    swept=swept,
-                )
-
-    def used_keys(self, experiment: str, choices: overrides.Choices) -> set[str]:
-        """The keys that make a difference to some point of a sweep."""
-        keys, used = self.keys(experiment), set()
-        deciding = {"methods", "degradation", "degradation.kernel"}
-        for values in overrides.points({k: v for k, v in choices.items() if k in deciding}):
-            for _, name, tree in self.rows(experiment, values):
-                used |= {
-                    key for key in keys if key in _EXPERIMENT_KEYS or key.startswith(f"{name}.")
-                }
-                idle = set() if tree["degradation"].get("kernel") == "gaussian" else _GAUSSIAN_KEYS
-                used |= {
-                    key
-                    for key in keys
-                    if key.partition(".")[0].endswith("degradation")
-                    and key.partition(".")[2] not in idle
-                }
-        return used
+            return build(Dataset, self.read(f"dataset/{name}"), f"config/dataset/{name}.yaml: ")
+        if name and Path(name).expanduser().is_dir():
+            return Dataset(source=os.path.join(".", Path(name).expanduser()))
+        raise unknown("dataset or folder", name, self.options("dataset"))

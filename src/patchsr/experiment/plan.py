@@ -1,192 +1,107 @@
-"""From the command line to the jobs that Snakemake runs."""
+"""One folder of results: the record of its runs, and the files that are drawn from it."""
 
-import dataclasses
+import collections
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-import yaml
+from patchsr.errors import InputError, suggestion
+from patchsr.experiment.jobs import Jobs
+from patchsr.experiment.overrides import Choices, describe
+from patchsr.experiment.runs import Experiment, Run
+from patchsr.parameters import active, defaults
+from patchsr.store.keys import code_key, digest, versions
 
-from patchsr.datasets.sources import file_hash
-from patchsr.errors import InputError
-from patchsr.experiment.configs import Configs
-from patchsr.experiment.folders import stamped_files
-from patchsr.experiment.graph import Graph
-from patchsr.experiment.keys import PACKAGE
-from patchsr.experiment.request import Request, Resolved
-from patchsr.experiment.store import RESULTS, STAMP, Job
-
-REFERENCE = RESULTS / "reference"
-TARGETS = {
-    "all": ["table1", "faces"],
-    **{target: [target] for target in ("demo", "table1", "faces", "beyond", "ablations")},
-    "reference": ["table1", "faces", "beyond", "ablations"],
-    "models": ["models"],
-}
-"""What each name on the command line stands for."""
-
-_ALWAYS_WRITTEN = {
-    "page": ["index.html"],
-    "build": ["psnr.csv", "table.md", "table.tex", "summary.json"],
-}
-_FOR_REFERENCE = {
-    "table1": ["psnr.csv", "table.md"],
-    "faces": ["psnr.csv", "table.md", "fig1.png", "error_curve_coarse.csv"],
-    "beyond": ["psnr.csv", "table.md", "timing.csv", "psnr_time.png"],
-    "sweep": ["table.md"],
-}
-"""None of these shows an image of a dataset."""
+RULES: tuple[str, ...] = "tables", "comparison", "sweep_plot", "time_plot"
+RULES += "fig2", "fig3", "fig4", "dual_inside", "face_curves"
+"""Those of workflow/rules/report.smk that draw tables and figures."""
 
 
 class Plan:
-    """Every job that the named targets need. Making one checks everything and runs nothing."""
+    """The runs of one experiment, or of several that are joined. The first decides the look."""
 
-    def __init__(self, root: Path, options: Mapping[str, Any], names: Iterable[str]) -> None:
-        self._root, self.graph = root, Graph()
-        self.request = Request(Configs(root / "config"), options)
-        self.folders: dict[str, Job] = {}
-        """The jobs that fill readable folders, by the name of their rule."""
-        names = list(names) or ["all"]
-        show_only = "show_config" in names
-        names = [self._target_of(name) for name in names if name != "show_config"] or ["all"]
-        wanted = dict.fromkeys(target for name in names for target in TARGETS.get(name, ()))
-        if {"reference", "models"} & set(names) and options:
-            raise InputError("reference and models are made from the defaults, without --config")
-        self.studies = self.request.resolve(wanted) if wanted else {}
-        if show_only:
-            return
-
-        studies = dict(self.studies)
-        if models := studies.pop("models", None):
-            files = {
-                f"x{run.degradation.scale}.npz": self.graph.train(run).output for run in models.runs
-            }
-            self._publish(root / "src/patchsr/models", files, files)
-        reports = {folder: self._report(folder, resolved) for folder, resolved in studies.items()}
-        demo = {folder: job for folder, job in reports.items() if folder.startswith("demo/")}
-        real = {folder: job for folder, job in reports.items() if folder not in demo}
-        if demo:
-            self._page(self.request.folder / "demo", demo.values(), combined=True)
-        if real:
-            page = self._page(self.request.folder, real.values(), combined=False)
-            if "reference" in names:
-                files = {
-                    f"{folder}/{name}": (self.request.folder / folder / name).as_posix()
-                    for folder in real
-                    for name in _FOR_REFERENCE[studies[folder].study.report]
-                } | {
-                    name: (self.request.folder / name).as_posix()
-                    for name in ("claims.md", "claims.csv")
-                }
-                self._publish(REFERENCE, files, {"page": page.output})
-
-    def _target_of(self, name: str) -> str:
-        """A file under results/<name>/ stands for the target that writes it."""
-        if name in TARGETS or not Path(name).is_relative_to(self.request.folder):
-            return name
-        first = (*Path(name).relative_to(self.request.folder).parts, "")[0]
-        return first if first in TARGETS else "all"
-
-    def _folder_job(
-        self, module: str, folder: Path, inputs: dict[str, str], settings: dict[str, Any]
-    ) -> Job:
-        output = f"{folder.as_posix()}/{STAMP}{{key}}"
-        settings = settings | {"folder": folder.as_posix()}
-        job = self.graph.add(
-            module,
-            module.rpartition(".")[2],
-            output,
-            inputs,
-            settings,
-            unkeyed={"root": str(self._root)},
+    def __init__(self, members: list[Experiment], title: str, given: Choices, jobs: Jobs) -> None:
+        self.members, self._jobs, self._shown = members, jobs, members[0].shown
+        self._metrics = list(
+            dict.fromkeys(["psnr", *(n for m in members for n in m.shown.metrics)])
         )
-        self.folders[re.sub(r"\W", "_", f"report_{'_'.join(folder.parts[-2:])}")] = job
-        return job
-
-    def _report(self, folder: str, resolved: Resolved) -> Job:
-        runs, inputs = [], dict[str, str]()
-        for run in resolved.runs:
-            jobs = self.graph.evaluate(run)
-            if run.method.learns:
-                jobs["training"] = self.graph.fetch(run.train, run.colour)
-            inputs |= {job.key: job.output for job in jobs.values()}
-            runs.append(
-                {
-                    "label": run.label,
-                    "seed": run.seed,
-                    "dataset": run.test_name,
-                    "train": run.train_name,
-                    "terms": run.test.terms,
-                    "whole": run.test.every == 1,
-                    "degradation": dataclasses.asdict(run.test_degradation),
-                    "colour": run.colour,
-                    "border": run.border,
-                    "swept": run.swept,
-                    "files": {role: job.output for role, job in jobs.items()},
-                }
-            )
-        settings = {
-            "title": resolved.study.title,
-            "report": "sweep" if resolved.is_swept else resolved.study.report,
-            "stand_in": folder.startswith("demo/"),
-            "overrides": self.request.text,
-            "config": resolved.configs,
+        self._runs = [run for member in members for run in member.runs]
+        runs = list({repr(run): run for run in map(self._describe, self._runs)}.values())
+        self._check_crops()
+        repeats = collections.Counter((run["label"], run["dataset"]) for run in runs)
+        is_swept = max(repeats.values()) > 1
+        self.used = set().union(*(member.used for member in members))
+        self.record: dict[str, Any] = {
+            "title": title,
+            "note": self._shown.note,
+            "report": "plain"
+            if is_swept and self._shown.report != "beyond"
+            else self._shown.report,
+            "metrics": [m for m in self._metrics if any(m in e.shown.metrics for e in members)],
+            "published": self._shown.published,
+            "crops": [vars(crop) for crop in self._shown.crops],
+            "swept": list(dict.fromkeys(key for member in members for key in member.sweep)),
+            "overrides": describe({key: given[key] for key in given if key in self.used}),
+            "choices": given,
+            "config": [member.config for member in members],
             "runs": runs,
         }
-        return self._folder_job(
-            "patchsr.report.build", self.request.folder / folder, inputs, settings
-        )
-
-    def _page(self, folder: Path, reports: Iterable[Job], combined: bool) -> Job:
-        # The page also shows what earlier commands left under this name.
-        earlier = [] if combined else sorted(folder.glob(f"*/**/{STAMP}build-*"))
-        stamps = {
-            path.parent.as_posix(): path.as_posix()
-            for path in earlier
-            if folder / "demo" not in path.parents and path.with_name("summary.json").exists()
+        self.rules = self._rules(is_swept)
+        self.key = digest([self.record, [code_key(jobs.scripts / f"{r}.py") for r in self.rules]])
+        scripts = (jobs.scripts / f"{rule}.py" for rule in ("fetch", "infer", "score"))
+        code = sorted({type(run.method).__module__ for run in self._runs})
+        data = {(run.test, run.protocol.test_every) for run in self._runs}
+        data |= {(r.protocol.train, r.protocol.train_every) for r in self._runs if r.method.learns}
+        hashes = {(entry.file, entry.sha256) for some in data for entry in jobs.entries(*some)}
+        self.record |= {
+            "key": self.key,
+            "versions": versions(*scripts, *code),
+            "hashes": sorted(hashes),
         }
-        stamps |= {job.settings["folder"]: job.output for job in reports}
-        extras = [
-            PACKAGE / "report/page.html",
-            *sorted((self._root / REFERENCE).glob("*/psnr.csv")),
-        ]
-        settings = {
-            "name": self.request.name,
-            "combined": combined,
-            "extras": [file_hash(path) for path in extras],
+
+    def _describe(self, run: Run) -> dict[str, Any]:
+        labels, protocol = self._shown.labels or {}, run.protocol
+        usual = defaults(type(run.method))
+        return {
+            "label": run.label,
+            "title": labels.get(run.label, run.title),
+            "method": run.method.name,
+            "changed": {k: v for k, v in active(run.method).items() if v != usual[k]},
+            "dataset": run.test,
+            "seen": run.test in protocol.seen,
+            "test": self._data(run.test),
+            "train": self._data(protocol.train) if run.method.learns else None,
+            "settings": run.settings,
+            "files": self._jobs.of(run, self._metrics),
         }
-        return self._folder_job("patchsr.report.page", folder, stamps, settings)
 
-    def _publish(self, folder: Path, files: dict[str, str], inputs: dict[str, str]) -> None:
-        self._folder_job("patchsr.experiment.stages.publish", folder, inputs, {"files": files})
+    def _data(self, name: str) -> dict[str, str]:
+        dataset = self._jobs.dataset(name)
+        title = (self._shown.labels or {}).get(name) or dataset.title or name
+        return {"title": title, "terms": dataset.terms, "content": self._jobs.content(name)}
 
-    def describe(self) -> str:
-        """The resolved config of each study, as YAML."""
-        return yaml.safe_dump(
-            {folder: resolved.configs for folder, resolved in self.studies.items()}, sort_keys=False
-        )
+    def _check_crops(self) -> None:
+        for crop in self._shown.crops:
+            tests = {
+                (run.test, run.protocol.test_every)
+                for run in self._runs
+                if crop.dataset in (None, run.test) and crop.scale in (None, run.observed.scale)
+            }
+            names = [entry.name for test in sorted(tests) for entry in self._jobs.entries(*test)]
+            image = re.sub(r"/\d+-\d+$", "", crop.image)  # A tile is named after its place.
+            if image not in {*names, *(name.rpartition(".")[0] for name in names)}:
+                hint = suggestion(image, names[:200]) or " at that dataset and scale"
+                raise InputError(f"crops: no test image is called {crop.image!r}{hint}")
 
-    def files(self) -> list[str]:
-        """What the targets ask for: so a result that was deleted is made again."""
-        return [
-            path
-            for job in self.folders.values()
-            for path in (job.output, *self.main_files(job), *self.other_files(job))
-        ]
-
-    def main_files(self, job: Job) -> list[str]:
-        """The files that a folder's job is sure to write."""
-        return [
-            f"{job.settings['folder']}/{name}"
-            for name in _ALWAYS_WRITTEN.get(job.module.rpartition(".")[2], ())
-        ]
-
-    def other_files(self, job: Job) -> list[str]:
-        """The further files that it wrote when it last ran."""
-        main = self.main_files(job)
-        return [
-            path.as_posix()
-            for path in stamped_files(Path(job.output))
-            if path.as_posix() not in main
-        ]
+    def _rules(self, is_swept: bool) -> list[str]:
+        report, methods = self.record["report"], {run["method"] for run in self.record["runs"]}
+        boosts = bool(methods & {"adaboost", "adaboost-literal"})
+        applies = {
+            "sweep_plot": report == "plain" and (is_swept or bool(self.record["swept"])),
+            "time_plot": report == "beyond",
+            "fig2": report == "faces" and boosts,
+            "fig3": report == "table1" or (report == "faces" and boosts),
+            "fig4": report == "table1",
+            "dual_inside": report == "table1" and "dual" in methods,
+            "face_curves": report == "faces" and boosts,
+        }
+        return [rule for rule in RULES if applies.get(rule, True)]

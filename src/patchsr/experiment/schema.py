@@ -1,43 +1,79 @@
-"""The typed schema that every composed config must fit."""
+"""The keys of a file in config/experiment, with their defaults."""
 
-import dataclasses
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from patchsr.datasets.selection import Dataset
-from patchsr.errors import InputError
+from patchsr.errors import InputError, unknown
 from patchsr.imaging.colour import Convention
-from patchsr.imaging.degradation import Degradation
-from patchsr.methods._base import Method
-from patchsr.parameters import Seed, Whole, parameters
+from patchsr.imaging.metrics import METRICS
+from patchsr.parameters import Flag, Seed, Whole, parameters
 
-Names = Annotated[tuple[str, ...], Field(min_length=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+Count = Annotated[Whole, Field(ge=1)]
+Pixel = Annotated[Whole, Field(ge=0)]
 
 
 @parameters
 class Variant:
-    """A further row of a table: a method, with overrides of its own."""
+    """A further row: a method with the keys that `set` fixes.
+
+    Its own `train` and `test` are not fixed: they give way to an override.
+    """
 
     name: str
     method: str
-    set: str
+    title: str = ""
+    set: str | list[str] | dict[str, Any] = ""
+    train: str | None = None
+    test: Names | None = None
 
 
 @parameters
-class Experiment:
-    """The keys of config/experiment, beside `degradation` and one group per method."""
+class Crop:
+    """One image of the comparison figure. Without `left` and `top`, the hardest place is shown."""
 
-    seed: Seed
-    methods: Names
-    train: str
-    test: Names
-    colour: Convention
-    border: Annotated[Whole, Field(ge=0)] | Literal["scale"]
-    train_every: Annotated[Whole, Field(ge=1)]
-    test_every: Annotated[Whole, Field(ge=1)]
-    variants: tuple[Variant, ...]
+    image: str
+    dataset: str | None = None
+    scale: Count | None = None
+    left: Pixel | None = None
+    top: Pixel | None = None
+    size: Count = 64
+
+    def __post_init__(self) -> None:
+        if (self.left is None) != (self.top is None):
+            raise InputError("give both left and top, or neither")
+
+
+Crops = tuple[
+    Annotated[Crop, BeforeValidator(lambda x: {"image": x} if isinstance(x, str) else x)], ...
+]
+
+
+@parameters
+class Protocol:
+    """What is trained and tested, beside `degradation` and one group of keys per method."""
+
+    methods: Annotated[Names, Field(min_length=1)] = ("bicubic", "dual")
+    """The rows: methods and variants."""
+    train: str = "t91"
+    """A dataset or a folder."""
+    test: Annotated[Names, Field(min_length=1)] = ("set5",)
+    """Datasets or folders."""
+    seen: Names = ()
+    """The test sets that may share images with `train`; any other overlap is refused."""
     dataset: str = ""
+    """For `faces`: `umist`, `orl`, or another family with a `-seen` and an `-unseen` part."""
+    train_every: Count = 1
+    """Keep every n-th training image."""
+    test_every: Count = 1
+    """Keep every n-th test image."""
+    seed: Seed = 0
+    """For training and for noise."""
+    colour: Convention = "luma"
+    """`grey` is MATLAB's `rgb2gray`, and `luma` the Y of YCbCr, from 16 to 235."""
+    border: Pixel | Literal["scale"] = "scale"
+    """The pixels left out of the score on every side, or `scale`."""
 
     def __post_init__(self) -> None:
         for key, names in ("methods", self.methods), ("test", self.test):
@@ -46,35 +82,35 @@ class Experiment:
 
 
 @parameters
-class Part:
-    """One experiment of a study, with overrides that may sweep."""
+class Presentation:
+    """What holds for the experiment as a whole, and so cannot be swept."""
 
-    experiment: str
-    set: str = ""
+    title: str = ""
+    """Its heading on the page."""
+    note: str = ""
+    """A sentence that opens every caption."""
+    report: Literal["plain", "table1", "faces", "beyond"] = "plain"
+    """`table1`, `faces` or `beyond` adds that one's table, figures and claims."""
+    metrics: Annotated[Names, Field(min_length=1)] = ("psnr", "ssim")
+    """The columns: `psnr`, `ssim`, and `bias` in brightness."""
+    published: Flag = False
+    """Add the published means that were measured under the same protocol."""
+    labels: dict[str, str] | None = None
+    """Other display names for rows and datasets."""
+    crops: Annotated[Crops, BeforeValidator(lambda x: x if isinstance(x, list) else [x])] = ()
+    """What the comparison figure shows."""
+    variants: tuple[Variant, ...] = ()
+    """Further rows that `methods` can name."""
+
+    def __post_init__(self) -> None:
+        for metric in set(self.metrics) - set(METRICS):
+            raise unknown("metric", metric, METRICS)
 
 
 @parameters
-class Study:
-    """What fills one folder of results: an entry of config/targets.yaml or config/ablation."""
+class Collection:
+    """A file that lists experiments. Those under `join` share the tables of its own folder."""
 
-    title: str
-    parts: Annotated[tuple[Part, ...], Field(min_length=1)]
-    report: Literal["table1", "faces", "beyond", "sweep"] = "sweep"
-
-
-@dataclasses.dataclass(frozen=True)
-class Run:
-    """One method, trained once and tested on one dataset: some rows of psnr.csv."""
-
-    label: str
-    method: Method
-    seed: int
-    degradation: Degradation
-    test_degradation: Degradation
-    train: Dataset
-    test: Dataset
-    train_name: str
-    test_name: str
-    colour: Convention
-    border: int
-    swept: dict[str, Any]
+    experiments: Names = ()
+    join: Names = ()
+    title: str = ""

@@ -57,6 +57,21 @@ def to_grey(image: Array, convention: Convention = "grey") -> Plane:
     return as_floats(np.floor(grey + 0.5) if image.dtype == np.uint8 else grey)
 
 
+def colour_differences(image: Array, convention: Convention) -> Floats:
+    """Red, green and blue on the 0-255 scale, each minus the brightness that `to_grey` weighs."""
+    weights = _GREY if convention == "grey" else _STUDIO_LUMA
+    planes = as_floats(np.moveaxis(image[..., :3], 2, 0)) * np.float32(255 / white(image.dtype))
+    return planes - np.tensordot(as_floats(weights / weights.sum()), planes, 1)
+
+
+def with_colour(plane: Plane, differences: Array, convention: Convention) -> Array:
+    """The RGB image whose `to_grey` is `plane`. A colour that does not fit gets paler."""
+    brightness = (plane if convention == "grey" else (plane - 16) * (255 / 219)).clip(0, 255)
+    room = np.where(differences > 0, 255 - brightness, brightness)
+    saturation = (room / np.maximum(np.abs(differences), 1e-6)).min(axis=0).clip(0, 1)
+    return np.moveaxis(brightness + saturation * differences, 0, 2)
+
+
 def enlarge_channels(
     pixels: Array, restore: Callable[[Plane], Plane], interpolate: Callable[[Plane], Plane]
 ) -> list[Plane]:

@@ -31,32 +31,25 @@ class Degradation:
     """How a low-resolution image comes from a high-resolution one.
 
     Interpolation, projection and patches all take their grid from here, so they cannot disagree.
-
-    Attributes
-    ----------
-    scale
-        The decimation factor.
-    kernel
-        `gaussian` blurs and keeps pixels 0, scale, 2 scale, and so on. The others are antialiased
-        reductions on a centred grid; `mixed` draws one of the three for each image.
-    size, sigma, order
-        The Gaussian's width and deviation in pixels, and whether it acts before decimation.
-    noise
-        The deviation of added white Gaussian noise, in grey levels.
-    rounding
-        Whether the result is rounded to 8 bits.
-    jpeg
-        The share of images that are also compressed, at a quality from 65 to 95.
     """
 
     scale: Annotated[Whole, Field(ge=2, le=4)] = 2
+    """The decimation factor: 2, 3 or 4."""
     kernel: Literal["gaussian", "bicubic", "area", "lanczos", "mixed"] = "gaussian"
+    """`gaussian` blurs and keeps pixels 0, scale, 2 scale and so on. `bicubic`, `area` and
+    `lanczos` are antialiased and centred, and `mixed` draws one of those three for each image."""
     size: Annotated[Whole, Field(ge=1, le=31)] = 5
+    """The Gaussian's width in pixels."""
     sigma: Annotated[Real, Field(ge=0.1, le=8)] = 1.0
+    """The Gaussian's deviation in pixels."""
     order: Literal["blur-first", "decimate-first"] = "blur-first"
+    """Whether the Gaussian acts before decimation (`blur-first`) or after (`decimate-first`)."""
     noise: Annotated[Real, Field(ge=0, le=100)] = 0.0
+    """The deviation of added white Gaussian noise, in grey levels."""
     rounding: Flag = False
+    """Round the result to 8 bits."""
     jpeg: Share = 0.0
+    """The share of images that are also compressed, at a quality from 65 to 95."""
 
     def __post_init__(self) -> None:
         if self.size % 2 == 0:
@@ -71,6 +64,13 @@ class Degradation:
     def is_random(self) -> bool:
         """Whether the result depends on the seed."""
         return self.noise > 0 or self.jpeg > 0 or self.kernel == "mixed"
+
+    @property
+    def idle(self) -> tuple[str, ...]:
+        """Fields that make no difference, given the others. Setting one is refused."""
+        if self.kernel != "gaussian":
+            return "size", "sigma", "order"
+        return ("sigma", "order") if self.size == 1 else ()
 
     def plain(self) -> "Degradation":
         """For `mixed`, its plainest case: bicubic without JPEG. Any other stays as it is."""

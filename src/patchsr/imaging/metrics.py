@@ -1,44 +1,92 @@
-"""PSNR, SSIM and brightness bias, on the 0-255 scale."""
+"""The measures of a table, each one function of a true and an estimated plane from 0 to 255."""
 
 import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter
-from skimage.metrics import structural_similarity
 
 from patchsr.arrays import Array
+from patchsr.compute.threads import parallel_map, spans
 from patchsr.errors import InputError
 
+Measure = Callable[[Array, Array], float]
+
+EXACT_DB = 100.0
+"""A higher PSNR measures only the rounding of floats, as on a flat image."""
 _SSIM_WINDOW = 11
 
 
+class Metric(NamedTuple):
+    """A measure and how tables show it. The best value has the highest `merit`."""
+
+    function: Measure
+    title: str
+    digits: int
+    unit: str
+    merit: Callable[[float], float]
+
+
+METRICS: dict[str, Metric] = {}
+
+
+def metric(
+    title: str, digits: int, unit: str = "", merit: Callable[[float], float] = float
+) -> Callable[[Measure], Measure]:
+    """Make a function available to `metrics=[...]` under its own name."""
+
+    def register(function: Measure) -> Measure:
+        METRICS[function.__name__] = Metric(function, title, digits, unit, merit)
+        return function
+
+    return register
+
+
+@metric("PSNR", 2, "dB")
 def psnr(truth: Array, estimate: Array) -> float:
-    """Peak signal-to-noise ratio in dB, which is infinite for identical images."""
+    """Peak signal-to-noise ratio, which is infinite for identical images."""
     error = np.mean(np.square(np.subtract(truth, estimate, dtype=np.float64)))
     return 10 * math.log10(255**2 / error) if error else math.inf
 
 
+@metric("SSIM", 4)
 def ssim(truth: Array, estimate: Array) -> float:
     """Structural similarity with Wang et al.'s Gaussian window; NaN if the window does not fit."""
+    from skimage.metrics import structural_similarity  # Planning and tables do not pay for this.
+
     if min(truth.shape) < _SSIM_WINDOW:
         return math.nan
-    pair = truth.astype(np.float64), estimate.astype(np.float64)
     options = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
-    return float(structural_similarity(*pair, data_range=255, **options))
+
+    def total(rows: slice) -> float:
+        covered = slice(rows.start, rows.stop + _SSIM_WINDOW - 1)
+        pair = truth[covered].astype(np.float64), estimate[covered].astype(np.float64)
+        return (rows.stop - rows.start) * structural_similarity(*pair, data_range=255, **options)
+
+    windows = len(truth) - _SSIM_WINDOW + 1
+    return float(sum(parallel_map(total, spans(windows, 256))) / windows)
 
 
-def score(truth: Array, estimate: Array, border: int) -> dict[str, float]:
-    """All three measures, with `border` pixels removed on every side."""
+@metric("Bias", 2, "grey levels", merit=lambda bias: -abs(bias))
+def bias(truth: Array, estimate: Array) -> float:
+    """How much brighter the estimate is."""
+    return float(np.mean(estimate - truth, dtype=np.float64))
+
+
+def score(
+    truth: Array, estimate: Array, border: int, metrics: Iterable[str] = ("psnr", "ssim", "bias")
+) -> dict[str, float]:
+    """The named measures, with `border` pixels removed on every side."""
     if min(truth.shape) <= 2 * border:
         raise InputError(f"nothing is left of shape {truth.shape} without a border of {border}")
     inner = tuple(slice(border, length - border) for length in truth.shape)
-    truth, estimate = truth[inner], estimate[inner]
-    bias = float(np.mean(estimate - truth, dtype=np.float64))
-    return {"psnr": psnr(truth, estimate), "ssim": ssim(truth, estimate), "bias": bias}
+    return {name: float(METRICS[name].function(truth[inner], estimate[inner])) for name in metrics}
 
 
 def busiest_crop(truth: Array, estimate: Array, side: int) -> tuple[slice, slice]:
     """The square of at most `side` pixels in which `estimate` lacks the most."""
+    from scipy.ndimage import uniform_filter
+
     errors = uniform_filter(np.abs(truth - estimate), side, mode="constant")
     centre = np.unravel_index(errors.argmax(), errors.shape)
     top, left = (

@@ -21,8 +21,6 @@ class Method(abc.ABC):
 
     learns: ClassVar[bool] = True
     """Whether training looks at the images and the seed."""
-    heavy: ClassVar[bool] = False
-    """Whether its workflow jobs are long enough to deserve several threads."""
     inference_only: ClassVar[tuple[str, ...]] = ()
     """Parameters that can change without training again."""
 
@@ -30,6 +28,21 @@ class Method(abc.ABC):
     def name(self) -> str:
         """The name in configs, tables and model files."""
         return type(self).__module__.rpartition(".")[2].replace("_", "-")
+
+    @property
+    def title(self) -> str:
+        """The name in a paper's table."""
+        return self.name.capitalize()
+
+    @property
+    def heavy(self) -> bool:
+        """Whether it is slow enough to deserve several threads even on a small dataset."""
+        return False
+
+    @property
+    def idle(self) -> tuple[str, ...]:
+        """Parameters that make no difference, given the others. Setting one is refused."""
+        return ()
 
     def check(self, degradation: Degradation) -> None:  # noqa: B027
         """Raise `InputError` if these parameters cannot work with `degradation`."""

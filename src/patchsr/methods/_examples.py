@@ -32,12 +32,19 @@ class ExampleMethod(Method):
     """Adds to the spline image the detail that example patches predict."""
 
     patch_size: Annotated[Whole, Field(ge=2, le=33)] = 15
+    """The side of a patch, in high-resolution pixels."""
     stride: Annotated[Whole, Field(ge=1)] = 2
+    """The step between patches, in high-resolution pixels."""
     samples: SampleCount = 5000
+    """The training positions, which are also the dictionary."""
     remove_mean: Flag = True
+    """Take the mean out of each low patch and each pasted high patch."""
     norm_offset: Offset = 100.0
+    """Patches are divided by their norm plus this."""
     flat_guard: Offset = 10.0
+    """Patches with a norm well under this get no detail."""
     beta: Blend = None
+    """The blending factor of eq. 7; null is fitted on the training images."""
 
     inference_only: ClassVar[tuple[str, ...]] = ("beta",)
 

@@ -41,18 +41,29 @@ class AdaBoost(ExampleMethod):
     """Boosted stumps over pairs of patches, with one classifier and dictionary per orientation."""
 
     orientations: Annotated[Whole, Field(ge=1, le=16)] = 8
+    """K: the directions into which the detail is split, each with its own classifier."""
     bands: Bands = "residual"
+    """`pyramid` takes the bands of a steerable pyramid; `residual` splits what the spline lacks."""
     coordinates: Coordinates = "mixed"
+    """`concatenated` is eq. 1; `mixed` gives the stumps sums and differences of both parts."""
     low_dimensions: Dimensions = 100
+    """How many dimensions the SVD keeps of a low part."""
     high_dimensions: Dimensions = 40
+    """How many it keeps of a high part."""
     pairs: Dimensions = 24
+    """How many canonical coordinates of each part are mixed."""
     whitening_floor: Annotated[Real, Field(ge=1e-12, le=1)] = 1e-5
+    """The share of the largest variance that is added to each one before whitening."""
     negative_quantile: Annotated[Real, Field(ge=0, le=0.99)] = 0.75
+    """A negative's high part is farther from the true one than this share of random pairs."""
     test_samples: SampleCount = 5000
+    """Held-out positions for Fig. 1; each gives a positive and a negative sample."""
     rounds: Annotated[Whole, Field(ge=1, le=1_000_000)] = 20000
+    """S: the stumps of each classifier."""
     b: Tolerance = 0.0
+    """The tolerance of eq. 8; 0 fuses overlapping patches by their mean."""
 
-    heavy = True
+    title = "AdaBoost"
     inference_only = ("beta", "b")
 
     def __post_init__(self) -> None:
@@ -63,6 +74,14 @@ class AdaBoost(ExampleMethod):
             raise InputError(f"pairs={self.pairs}: more than low_dimensions or high_dimensions")
         if self.bands == "pyramid" and self.orientations < 2:
             raise InputError("orientations=1: a steerable pyramid needs at least 2")
+
+    @property
+    def heavy(self) -> bool:
+        return self.orientations * self.rounds * self.samples > 10**8
+
+    @property
+    def idle(self) -> tuple[str, ...]:
+        return () if self.coordinates == "mixed" else ("pairs",)
 
     @property
     def width(self) -> int:

@@ -16,3 +16,5 @@ class AdaBoostLiteral(AdaBoost):
     flat_guard: Offset = 0.0
     beta: Blend = 1.0
     b: Tolerance = 1.1
+
+    title = "AdaBoost, as printed"

@@ -49,18 +49,31 @@ class Cascade(Method):
     """The preset `best`."""
 
     stages: Stages = 8
+    """How many stages follow one another."""
     branches: Branches = (32, 32)
+    """The branches of the tree of anchors, at each level."""
     contrasts: Contrasts = 3
+    """The classes of patch contrast, each with regressors of its own."""
     dimensions: Annotated[Whole, Field(ge=1, le=128)] = 32
+    """The principal components of the features that are kept."""
     span: Annotated[Whole, Field(ge=1, le=6)] = 2
+    """The side of a patch, in low-resolution pixels."""
     samples: Samples = 12_000_000
+    """The fresh patches that each stage trains on."""
     shrinkage: Annotated[Real, Field(gt=0, le=1e9)] = 100.0
+    """How many samples the parent's regressor counts for."""
     smallest_zoom: Annotated[Real, Field(ge=0.1, le=1)] = 0.5
+    """How far the copies of the training images are reduced at most."""
     projection: Flag = True
+    """Project the estimate onto the observation after each stage."""
     views: Views = 8
+    """The flips and turns that each stage averages over."""
 
-    heavy = True
     inference_only = ("views",)
+
+    @property
+    def heavy(self) -> bool:
+        return self.stages * self.samples > 10**7
 
     def check(self, degradation: Degradation) -> None:
         leaves, dimensions = math.prod(self.branches) * self.contrasts, max(16, self.dimensions)

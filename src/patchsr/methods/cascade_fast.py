@@ -12,3 +12,5 @@ class CascadeFast(Cascade):
     branches: Branches = (32, 32)
     contrasts: Contrasts = 1
     views: Views = 1
+
+    title = "Cascade, fast"

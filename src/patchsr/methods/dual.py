@@ -35,13 +35,21 @@ class Dual(Method):
     """Stages of sparse coding, each of which learns the detail that the last one missed."""
 
     atoms: Atoms = (500, 500)
+    """The size of each stage's dictionary. The paper has two stages, main and residual."""
     patch_size: Annotated[Whole, Field(ge=2, le=33)] = 9
+    """The side of a patch, in high-resolution pixels."""
     stride: Annotated[Whole, Field(ge=1)] | None = None
+    """The step between patches, in high-resolution pixels; null is one low-resolution pixel."""
     sparsity: Annotated[Whole, Field(ge=1, le=64)] = 3
+    """L in eq. 2: the most atoms that code one patch."""
     iterations: Annotated[Whole, Field(ge=1, le=1000)] = 20
+    """The rounds of K-SVD."""
     pca_energy: Annotated[Real, Field(gt=0, le=1)] = 0.999
+    """The share of the features' energy that their principal components keep."""
     max_patches: Annotated[Whole, Field(ge=1, le=10_000_000)] = 200_000
+    """Where the images hold more patches, a random sample of this many is used."""
     projection: Flag = False
+    """Project the result onto the observation, which the paper does not."""
 
     inference_only = ("projection",)
 

@@ -20,6 +20,7 @@ class Ridge(ExampleMethod):
     """Ridge regression on the examples of `adaboost`."""
 
     penalty: Annotated[Real, Field(ge=1e-9, le=1e9)] = 0.01
+    """The weight of the regressor's squared norm."""
 
     def learn(self, examples: Examples, held_out: Examples, rng: np.random.Generator) -> Arrays:
         low, high = examples[0].astype(np.float64), self.as_dictionary(examples[1][0])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from patchsr.arrays import Array
 from patchsr.report import published
@@ -49,6 +48,8 @@ def paired_interval(differences: pd.Series, by_subject: bool = False) -> Interva
     if by_subject:
         differences = differences.groupby(lambda name: name.partition("/")[0]).mean()
     count, mean = len(differences), float(differences.mean())
+    from scipy.special import stdtrit  # Experiments without claims do not pay for this import.
+
     half = (
         stdtrit(count - 1, 0.975) * differences.std() / math.sqrt(count) if count > 1 else math.nan
     )
@@ -56,7 +57,7 @@ def paired_interval(differences: pd.Series, by_subject: bool = False) -> Interva
 
 
 def dual_claims(ours: pd.DataFrame, theirs: pd.DataFrame) -> Iterator[Claim]:
-    """From tables of PSNR by image and method, ours and the paper's (NaN where it has none)."""
+    """From tables of PSNR by image and method, ours and the paper's."""
     if "dual" not in ours:
         return
     for baseline, stated in published.TABLE1_GAINS.items():
@@ -65,12 +66,11 @@ def dual_claims(ours: pd.DataFrame, theirs: pd.DataFrame) -> Iterator[Claim]:
         gain = paired_interval(ours["dual"] - ours[baseline])
         same = float((theirs["dual"] - theirs[baseline]).mean())
         verdict = gain.exceeds(0)
-        if verdict == HOLDS and gain.mean < (stated if math.isnan(same) else same) - TOLERANCE_DB:
+        if verdict == HOLDS and gain.mean < same - TOLERANCE_DB:
             verdict = PARTLY
         yield Claim(
             f"Dual gains {stated:g} dB over {baseline.capitalize()}",
-            f"{stated:.2f} dB on nine images"
-            + ("" if math.isnan(same) else f"; {same:.2f} dB on these {len(ours)}"),
+            f"{stated:.2f} dB on nine images; {same:.2f} dB on these {len(ours)}",
             f"{gain} dB",
             verdict,
             f"The interval is above 0, and the mean is at most {TOLERANCE_DB} dB under the "
@@ -140,3 +140,28 @@ def face_claims(psnr: pd.DataFrame, bias: pd.DataFrame) -> Iterator[Claim]:
             )
     claim = "Our check: boosting beats plain ridge regression"
     yield from beats("adaboost", "ridge", claim, "Not claimed")
+
+
+def beats_published_dual(label: str, data: str, psnr: pd.Series) -> Claim:
+    """From the PSNR by image of a method that is trained on `data`."""
+    paper = pd.Series({image: published.TABLE1[image][-1] for image in psnr.index})
+    gain = paired_interval(psnr - paper)
+    return Claim(
+        f"Ours: {label}, trained on {data}, beats the published dual",
+        f"{paper.mean():.2f} dB",
+        f"{psnr.mean():.2f} dB; {gain}",
+        gain.exceeds(0),
+        "The interval of the gain over the published values is above 0.",
+    )
+
+
+def matches_rival(rival: str, margins: list[float]) -> Claim:
+    """From the cascade's means minus the published ones."""
+    wins = sum(margin >= 0 for margin in margins)
+    return Claim(
+        f"Ours: cascade matches {rival}",
+        "See the table",
+        f"{wins} of {len(margins)} means, by {min(margins):+.2f} to {max(margins):+.2f} dB",
+        HOLDS if wins == len(margins) else PARTLY if wins else FAILS,
+        "No mean is below the published one.",
+    )

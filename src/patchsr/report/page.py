@@ -1,73 +1,91 @@
-"""The job that writes index.html: one offline page for all the studies under a name."""
+"""index.html: one offline page for the experiments under a name."""
 
 import base64
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
+from PIL import Image
 
-from patchsr.experiment.folders import refilling
-from patchsr.experiment.store import Job
 from patchsr.report.claims import Claim
-from patchsr.report.formats import to_csv, to_markdown
+from patchsr.report.formats import Table, to_csv, to_markdown
+from patchsr.storage import write_text
+from patchsr.store.files import RECORD
 
 _ORDER = "table1", "faces", "beyond"
 _IDENTITY = ["dataset", "image", "scale", "method"]
 
 
-def run(job: Job) -> None:
-    """Write index.html and the claims as tables; for the demo, also one psnr.csv of everything."""
-    top, reference = Path(job.settings["folder"]), Path(job.settings["root"], "results/reference")
-    names = [Path(folder).relative_to(top).as_posix() for folder in job.inputs]
-    names.sort(key=lambda name: ([*_ORDER, name.split("/")[0]].index(name.split("/")[0]), name))
-    studies: list[dict[str, Any]] = []
-    for name in names:
-        study = json.loads((top / name / "summary.json").read_text())
-        distance = (
-            ""
-            if study["stand_in"]
-            else distance_from(reference / name / "psnr.csv", top / name / "psnr.csv")
-        )
-        studies.append(study | {"name": name, "distance": distance})
-        if distance:
-            print(f"{name}: {distance}")
+def write(folder: Path, shown: Sequence[Path], left_out: list[str], reference: Path) -> None:
+    """Write index.html, the claims as tables, and one psnr.csv of the folders that are shown."""
+    shown = sorted(shown, key=_place)
+    studies = [_study(path, reference) for path in shown]
     claims = [Claim(*claim) for study in studies for claim in study["claims"]]
-
-    def embed(study: dict[str, Any], file: str) -> str:
-        return (
-            "data:image/png;base64,"
-            + base64.b64encode((top / study["name"] / file).read_bytes()).decode()
-        )
-
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     page = templates.get_template("page.html").render(
-        name=job.settings["name"], studies=studies, claims=claims, embed=embed
+        name=folder.parts[1], studies=studies, claims=claims, left_out=left_out
     )
-    caption = (
-        "Demo on stand-in images. " * any(study["stand_in"] for study in studies)
-        + "The claims, judged from this run. Brackets hold paired 95% intervals."
+    notes = dict.fromkeys(study["note"] for study in studies)
+    caption = " ".join(
+        [
+            *filter(None, notes),
+            "The claims, judged from this run. Brackets hold paired 95% intervals.",
+        ]
     )
-    texts = {
-        "index.html": page,
-        "claims.csv": to_csv(pd.DataFrame(claims, columns=Claim._fields, dtype=str)),
-        "claims.md": to_markdown(
-            caption,
-            [["Claim", "Published", "Ours", "Verdict"], *(list(claim[:4]) for claim in claims)],
-        ),
-    }
-    if job.settings["combined"]:
-        texts["psnr.csv"] = pd.concat(
-            _read(top / name / "psnr.csv").assign(study=name) for name in names
-        ).to_csv(index=False)
-    with refilling(Path(job.output)) as folder:
-        for file, text in texts.items():
-            (folder / file).write_text(text, encoding="utf-8", errors="replace")
+    verdicts = Table(
+        caption, [["Claim", "Published", "Ours", "Verdict"]], [list(c[:4]) for c in claims]
+    )
+    scores = (
+        _read(path / "psnr.csv").assign(study=path.relative_to(folder).as_posix()) for path in shown
+    )
+    write_text(folder / "index.html", page)
+    write_text(folder / "claims.md", to_markdown(verdicts))
+    write_text(
+        folder / "claims.csv", to_csv(pd.DataFrame(claims, columns=Claim._fields, dtype=str))
+    )
+    write_text(folder / "psnr.csv", pd.concat(scores).to_csv(index=False))
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether an earlier experiment still has all that the page shows of it."""
+    try:
+        _study(folder, folder / "no reference")
+    except (OSError, ValueError, KeyError):
+        return False
+    return (folder / "psnr.csv").exists()
+
+
+def _place(folder: Path) -> tuple[int, Path]:
+    """The papers come first."""
+    return min(
+        (_ORDER.index(part) for part in folder.parts[2:] if part in _ORDER), default=9
+    ), folder
+
+
+def _study(folder: Path, reference: Path) -> dict[str, Any]:
+    record, summary = (
+        json.loads((folder / file).read_bytes()) for file in (RECORD, "summary.json")
+    )
+    name = Path(*folder.parts[2:]).as_posix()
+    pictures = {Path(f).stem: _picture(folder / f) for f in record["files"] if f.endswith(".png")}
+    distance = distance_from(reference / name / "psnr.csv", folder / "psnr.csv")
+    if distance:
+        print(f"{name}: {distance}")
+    return record | summary | {"name": name, "pictures": pictures, "distance": distance}
+
+
+def _picture(path: Path) -> dict[str, Any]:
+    uri = f"data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}"
+    with Image.open(path) as image:
+        texts = {"caption": image.info["Description"], "title": image.info.get("Title")}
+        return {"uri": uri, "width": image.width, **texts}
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -1,42 +1,67 @@
-"""Figures that are made of images."""
+"""A run's images as pictures, in colour when the source is."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from patchsr.arrays import Array
+from patchsr.arrays import Array, Plane
+from patchsr.imaging.colour import colour_differences, white, with_colour
+from patchsr.report.results import Run
+from patchsr.store.files import read_planes
 
-
-class Panel(NamedTuple):
-    """An image on the 0-255 scale, or with `limit` a signed one whose zero is mid-grey."""
-
-    title: str
-    plane: Array
-    limit: float | None = None
+if TYPE_CHECKING:
+    from patchsr.imaging.degradation import Degradation
 
 
-def panels(rows: list[list[Panel]], inches: float = 2.1) -> Figure:
-    """A grid of titled images."""
-    columns = max(map(len, rows))
-    aspect = np.clip(
-        np.median([p.plane.shape[0] / p.plane.shape[1] for row in rows for p in row]), 0.3, 1.5
-    )
-    figure = Figure(
-        (max(4.5, inches * columns), (inches * aspect + 0.35) * len(rows) + 0.3),
-        layout="constrained",
-    )
-    grid = figure.subplots(len(rows), columns, squeeze=False)
-    for axes in grid.flat:
-        axes.set_axis_off()
-    for row_axes, row in zip(grid, rows, strict=True):
-        for axes, panel in zip(row_axes, row, strict=False):
-            least, most = (0, 255) if panel.limit is None else (-panel.limit, panel.limit)
-            step = -(-max(panel.plane.shape) // 1500)
-            axes.imshow(panel.plane[::step, ::step], cmap="gray", vmin=least, vmax=most)
-            axes.set_title(panel.title, fontsize=9)
-    return figure
+def degradation(run: Run) -> "Degradation":
+    """How the run's test images were reduced."""
+    from patchsr.imaging.degradation import Degradation  # Grey figures need no kernels.
+
+    return Degradation(**run.group("test_degradation"))
+
+
+def plane(run: Run, role: str, number: int) -> Plane:
+    """One of a run's `images` (cropped like its estimate), `low` or `estimates`."""
+    found = next(read_planes(run.files[role], [number]))
+    return _cropped(found, run.scale) if role == "images" else found
+
+
+def to_bytes(pixels: Array) -> Array:
+    """Round to 8 bits."""
+    return (pixels.clip(0, 255) + 0.5).astype(np.uint8)
+
+
+class Pictures:
+    """One test image under one protocol, on the 0-255 scale.
+
+    Methods restore only brightness. Colour differences are reduced by the same kernel, without
+    noise, and enlarged by bicubic interpolation.
+    """
+
+    def __init__(self, run: Run, number: int) -> None:
+        self._run, self._number, self._convention = run, number, run.settings["colour"]
+        source = next(read_planes(run.files["images"], [number], "colour"))
+        self._low = self._high = None
+        if source is None:
+            self.original = plane(run, "images", number)
+            return
+        source, reduction = _cropped(source, run.scale), degradation(run)
+        self.original = source * np.float32(255 / white(source.dtype))
+        self._low = np.stack([*map(reduction.reduce, colour_differences(source, self._convention))])
+        self._high = np.stack([*map(reduction.bicubic, self._low)])
+
+    def low(self) -> Array:
+        """What the methods were given."""
+        low = plane(self._run, "low", self._number)
+        return low if self._low is None else with_colour(low, self._low, self._convention)
+
+    def estimate(self, run: Run, rows: slice = slice(None), columns: slice = slice(None)) -> Array:
+        """A part of what one method made of it."""
+        estimate = plane(run, "estimates", self._number)[rows, columns]
+        if self._high is None:
+            return estimate
+        return with_colour(estimate, self._high[:, rows, columns], self._convention)
 
 
 def mosaic(atoms: Array, most: int = 144) -> Array:
@@ -51,3 +76,7 @@ def mosaic(atoms: Array, most: int = 144) -> Array:
         .repeat(4, 0)
         .repeat(4, 1)
     )
+
+
+def _cropped(pixels: Array, scale: int) -> Array:
+    return pixels[: len(pixels) // scale * scale, : pixels.shape[1] // scale * scale]

@@ -1,48 +1,48 @@
-"""Where a study's numbers came from."""
+"""Where an experiment's numbers came from."""
 
+import csv
 import datetime
-import json
-import platform
 import shutil
 import subprocess
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from patchsr import __version__
-from patchsr.experiment.store import Job, read_job, usage_file
+from patchsr.report.results import Results
+from patchsr.store.files import STORE
 
-_LIBRARIES = "numpy", "scipy", "numba", "scikit-image", "pillow", "hydra-core", "snakemake"
 
-
-def provenance(job: Job) -> dict[str, Any]:
-    """The commit, versions, config, seeds, data hashes and run times behind a report's job."""
-    hashes: dict[str, str] = {}
-    times = [["Job", "Stage", "Seconds", "Peak MB", "Threads"]]
-    for key in job.inputs:
-        earlier = read_job(key)
-        hashes |= {file: sha256 for _, file, sha256 in earlier.settings.get("entries", ())}
-        if usage_file(key).exists():
-            usage = json.loads(usage_file(key).read_text())
-            times.append([key, earlier.module.rpartition(".")[2], *map(str, usage.values())])
-    versions = {"patchsr": __version__, "python": platform.python_version()} | {
-        name: version(name) for name in _LIBRARIES
-    }
+def provenance(results: Results, root: Path) -> dict[str, Any]:
+    """The commit, versions, config, seeds, data hashes and run times behind the results."""
+    record, times = results.record, []
+    for file in dict.fromkeys(Path(f) for run in results.runs for f in run.files.values()):
+        benchmark = STORE / "benchmarks" / file.parent.name / f"{file.stem}.tsv"
+        lines = benchmark.read_text().splitlines() if benchmark.exists() else []
+        for line in csv.DictReader(lines, delimiter="\t"):
+            # Snakemake samples memory every half second, and so misses that of a short job.
+            peak = line["max_rss"] if float(line["s"]) > 1 else ""
+            times.append([f"{file.parent.name} {file.stem}", line["s"], peak])
+    # The versions are part of every key, so they are those that computed the numbers.
+    versions = {"patchsr": __version__, **record["versions"]}
     return {
         "facts": {
             "Reported": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC"),
-            "Commit": _commit(Path(job.settings["root"])),
-            "Overrides": job.settings["overrides"] or "none",
-            "Seeds": ", ".join(map(str, sorted({run["seed"] for run in job.settings["runs"]}))),
+            "Commit": _commit(root),
+            "Overrides": record["overrides"] or "none",
+            "Seeds": ", ".join(map(str, sorted({run.settings["seed"] for run in results.runs}))),
             "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
         },
         "config": yaml.safe_dump_all(
-            job.settings["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
+            record["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
         ),
-        "hashes": "\n".join(f"{sha256}  {file}" for file, sha256 in hashes.items()),
-        "times": times,
+        "hashes": "\n".join(f"{sha256}  {file}" for file, sha256 in record["hashes"]),
+        "times": {
+            "head": [[("Job", 1), ("Seconds", 1), ("Peak MB", 1)]],
+            "body": times,
+            "bold": [],
+        },
     }
 
 

@@ -1,4 +1,0 @@
-title: "Dual: 1 to 4 stages with 1000 atoms in all"
-parts:
-  - experiment: table1
-    set: methods=dual dual.atoms=[1000],[500,500],[334,333,333],[250,250,250,250] seed=0,1,2

@@ -1,0 +1,1 @@
+experiments: [table1, faces]

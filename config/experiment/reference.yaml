@@ -1,0 +1,2 @@
+# This target also copies its tables to results/reference.
+experiments: [all, beyond, ablations]

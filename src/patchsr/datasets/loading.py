@@ -1,0 +1,46 @@
+"""Reading a dataset's files into the planes that experiments work on."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from patchsr.arrays import Array
+from patchsr.datasets import sources
+from patchsr.errors import InputError
+from patchsr.imaging.colour import Convention, to_grey
+from patchsr.imaging.reading import read_picture
+
+
+def load_images(
+    entries: Sequence[Sequence[str]],
+    source: str,
+    colour: Convention,
+    tiles: Sequence[int] | None,
+) -> Iterator[tuple[dict[str, Array], str]]:
+    """Each image's grey `plane`, its `colour` pixels if it has any, and its name."""
+    folder = sources.local_folder(source)
+    for name, file, sha256 in tqdm(entries, "fetching", unit="file", delay=2, disable=None):
+        if folder:
+            path = Path(folder, file)
+            if not path.is_file() or sources.file_hash(path) != sha256:
+                raise InputError(f"{path}: changed after the run began; run again")
+        else:
+            from patchsr.datasets.fetching import fetch  # Local files need no HTTP library.
+
+            path = fetch(sources.source(source), file)
+        pixels = read_picture(path).pixels
+        arrays = {"plane": to_grey(pixels, colour)}
+        if pixels.shape[2:] >= (3,):
+            arrays["colour"] = pixels[..., :3]
+        if not tiles:
+            yield arrays, name
+            continue
+        height, width, most = tiles
+        tops = range(0, pixels.shape[0] - height + 1, height)
+        lefts = range(0, pixels.shape[1] - width + 1, width)
+        places = list(itertools.product(tops, lefts))
+        for top, left in places[:: max(1, len(places) // most)][:most]:
+            tile = slice(top, top + height), slice(left, left + width)
+            yield {kind: array[tile] for kind, array in arrays.items()}, f"{name}/{top}-{left}"

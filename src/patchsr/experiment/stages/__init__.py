@@ -1,1 +1,0 @@
-"""One file per Snakemake rule. Each `run(job)` reads the job's inputs and writes its output."""
