@@ -1,22 +1,20 @@
 """Getting a registered file: from the mirror, the shared cache, an archive or its URL."""
 
+import functools
 import hashlib
 import os
+import platform
 import zipfile
 from pathlib import Path
 
 import platformdirs
-import pooch
-import requests
-import tenacity
-from unrar.cffi.rarfile import RarFile
 
+from patchsr.datasets.downloading import Downloader
 from patchsr.datasets.sources import Source, file_hash
 from patchsr.errors import InputError, first_line
 from patchsr.storage import atomic
 
-ATTEMPTS = 5
-BACK_OFF = tenacity.wait_exponential(multiplier=1, max=30)
+shared_downloader = functools.cache(Downloader)
 
 
 def cache_folder() -> Path:
@@ -35,64 +33,62 @@ def fetch(source: Source, file: str) -> Path:
             return mirrored
     cached = cache_folder() / source.name / file
     if not (cached.is_file() and file_hash(cached) == expected):
-        (_unpack if source.is_member(file) else _download)(source, file, cached)
+        content, origin = (_unpack if source.is_member(file) else _download)(source, file)
+        if hashlib.sha256(content).hexdigest() != expected:
+            raise _failure(source, file, f"what came from {origin} has the wrong SHA-256")
+        try:
+            _keep(content, cached)
+        except OSError as error:
+            raise _failure(
+                source, file, f"{cached.parent} cannot be written ({first_line(error)})"
+            ) from None
     return cached
 
 
-def _unpack(source: Source, file: str, target: Path) -> None:
+def _download(source: Source, file: str) -> tuple[bytes, str]:
+    try:
+        return shared_downloader().get(source.url(file)), source.url(file)
+    except InputError as error:
+        raise _failure(source, file, str(error)) from None
+
+
+def _unpack(source: Source, file: str) -> tuple[bytes, str]:
     archive, member = fetch(source, source.archive), source.archive_folder + file
-    if archive.suffix == ".rar":
-        content = RarFile(archive).read(member)
-    else:
-        with zipfile.ZipFile(archive) as opened:
-            content = opened.read(member)
-    if hashlib.sha256(content).hexdigest() != source.sha256[file]:
-        raise _failure(source, file, f"it has the wrong SHA-256 when unpacked from {archive.name}")
+    try:
+        if archive.suffix != ".rar":
+            with zipfile.ZipFile(archive) as opened:
+                return opened.read(member), archive.name
+        if platform.machine() != "aarch64":
+            from unrar.cffi.rarfile import RarFile
+
+            return RarFile(archive).read(member), archive.name
+        import libarchive  # unrar2-cffi has no wheels for ARM Linux.
+
+        with libarchive.file_reader(str(archive)) as entries:
+            return next(
+                b"".join(e.get_blocks()) for e in entries if e.pathname == member
+            ), archive.name
+    except (KeyError, ValueError, StopIteration):
+        raise _failure(source, file, f"{archive.name} has no member {member}") from None
+
+
+def _keep(content: bytes, target: Path) -> None:
+    """Whoever may use the cache's own folder may use all in it, so that a group can share it."""
+    top = cache_folder().parent
+    top.mkdir(parents=True, exist_ok=True)
+    mode = top.stat().st_mode & 0o2777
+    for folder in reversed(target.relative_to(top).parents):
+        if not (top / folder).is_dir():
+            (top / folder).mkdir(exist_ok=True)
+            (top / folder).chmod(mode)
     with atomic(target) as scratch:
         scratch.write_bytes(content)
-
-
-def _is_passing(error: BaseException) -> bool:
-    if isinstance(error, requests.HTTPError):
-        return error.response.status_code == 429 or error.response.status_code >= 500
-    return isinstance(error, requests.Timeout | requests.exceptions.ChunkedEncodingError)
-
-
-def _download(source: Source, file: str, target: Path) -> None:
-    url = source.url(file)
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_is_passing),
-        wait=BACK_OFF,
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
-        reraise=True,
-    )
-    pooch.get_logger().setLevel("WARNING")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        retrying(
-            pooch.retrieve,
-            url,
-            source.sha256[file],
-            target.name,
-            target.parent,
-            progressbar=file == source.archive,
-        )
-    except requests.HTTPError as error:
-        raise _failure(source, file, f"{url} answered HTTP {error.response.status_code}") from None
-    except requests.exceptions.ChunkedEncodingError:
-        raise _failure(source, file, f"the download from {url} was cut off") from None
-    except requests.RequestException as error:
-        raise _failure(source, file, f"no connection to {url} ({type(error).__name__})") from None
-    except ValueError:
-        raise _failure(source, file, f"the download from {url} has the wrong SHA-256") from None
-    except OSError as error:
-        raise _failure(
-            source, file, f"{target.parent} cannot be written ({first_line(error)})"
-        ) from None
+        scratch.chmod(mode & 0o666)
 
 
 def _failure(source: Source, file: str, cause: str) -> InputError:
     return InputError(
-        f"cannot fetch {source.name}/{file}: {cause}. Set PATCHSR_MIRROR to a folder that holds "
-        f"{source.name}/{file}, or run `snakemake demo`, which needs no download."
+        f"cannot fetch {source.name}/{file}: {cause}. Files that arrived are kept, so a rerun "
+        f"resumes. Or set PATCHSR_MIRROR to a folder that holds {source.name}/{file}, or run "
+        "`snakemake demo`, which needs no download."
     )

@@ -4,22 +4,37 @@ import functools
 import hashlib
 import importlib.resources
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
+from typing import Annotated
+
+import pydantic
+
+from patchsr.errors import InputError
+from patchsr.parameters import build
 
 REGISTRY = Path(__file__).parent / "registry"
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(
+    frozen=True, config=pydantic.ConfigDict(extra="forbid", defer_build=True)
+)
 class Source:
     """A file is at `urls[file]`, else in `archive` if there is one, else under `base_url`."""
 
     name: str
     base_url: str
-    sha256: dict[str, str]
+    sha256: dict[str, Annotated[str, pydantic.Field(pattern="^[0-9a-f]{64}$")]]
     urls: dict[str, str] = field(default_factory=dict)
     archive: str = ""
     archive_folder: str = ""
+
+    def __post_init__(self) -> None:
+        for file in {*self.urls, self.archive} - {*self.sha256, ""}:
+            raise InputError(f"{file!r} has no entry in [sha256]")
+        for file in self.sha256:
+            if Path(file).is_absolute() or ".." in Path(file).parts:
+                raise InputError(f"{file!r} would lie outside the cache")
 
     def is_member(self, file: str) -> bool:
         """Whether `file` has to be unpacked from the archive."""
@@ -38,7 +53,11 @@ def source_names() -> list[str]:
 @functools.cache
 def source(name: str) -> Source:
     """Read one source of the registry."""
-    return Source(name, **tomllib.loads((REGISTRY / f"{name}.toml").read_text()))
+    path = REGISTRY / f"{name}.toml"
+    try:
+        return build(Source, tomllib.loads(path.read_text("utf-8-sig")) | {"name": name})
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def local_folder(name: str) -> Path | None:
