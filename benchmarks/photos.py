@@ -16,8 +16,9 @@ from timing import measure, row
 
 import patchsr
 from patchsr.imaging.colour import to_grey
+from patchsr.imaging.folders import find_images
 from patchsr.imaging.metrics import psnr
-from patchsr.imaging.reading import find_images, read_picture
+from patchsr.imaging.reading import read_picture
 
 REDUCTIONS = [("BICUBIC", None), ("BOX", None), ("LANCZOS", None), ("BICUBIC", 75)]
 

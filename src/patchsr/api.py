@@ -23,17 +23,21 @@ PHOTO_DEGRADATION = {"kernel": "bicubic", "rounding": True}
 """What `train` assumes by default. Its centred grid suits real pictures; the papers' does not."""
 
 
-def upscale(image: Array, scale: int | None = None, *, model: Model | None = None) -> Array:
+def upscale(
+    image: Array, scale: int | None = None, *, model: Model | None = None, any_range: bool = False
+) -> Array:
     """Enlarge an image, keeping its dtype and channels.
 
     Parameters
     ----------
-    image : (height, width) or (height, width, channels) of uint8, uint16, or float in 0-1
-        The channels are grey, grey and alpha, RGB or RGBA.
+    image : (height, width) or (height, width, channels) of uint8, uint16, int16, or float in 0-1
+        The channels are grey, grey and alpha, RGB or RGBA. A Pillow image serves too.
     scale
         2, 3 or 4. The default is the scale of `model`, or else 2.
     model
         From `train` or `load`. The default is the shipped model for `scale`.
+    any_range
+        Take floats outside 0 to 1, such as counts or heights.
 
     Examples
     --------
@@ -42,7 +46,7 @@ def upscale(image: Array, scale: int | None = None, *, model: Model | None = Non
     >>> big.shape, big.dtype
     ((600, 902, 3), dtype('uint8'))
     """
-    return choose_model(scale, model).upscale(image)
+    return choose_model(scale, model).upscale(image, any_range=any_range)
 
 
 def train(
@@ -61,7 +65,8 @@ def train(
     method
         A name such as "dual", "adaboost" or "cascade".
     images
-        Each as for `upscale`. Training uses their grey values.
+        Each as for `upscale`. Training uses their grey values, and a sample of 48 megapixels if
+        there are more. A generator keeps the rest out of memory.
     scale
         2, 3 or 4. The default is the scale of `degradation`, or else 2.
     degradation
@@ -90,7 +95,7 @@ def train(
         raise InputError(f"scale={scale}, but the degradation has scale {degradation.scale}")
     if isinstance(images, np.ndarray) and images.ndim < 4 and images.shape[2:] <= (4,):
         raise InputError("images is one image; pass a list of them, as in [image]")
-    return Model.train(chosen, [to_grey(image) for image in images], degradation, seed)
+    return Model.train(chosen, map(to_grey, images), degradation, seed)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

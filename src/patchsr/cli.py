@@ -52,6 +52,14 @@ def make_parser() -> argparse.ArgumentParser:
     upscale.add_argument(
         "--format", metavar="EXT", help="such as png (default: each input's own, but png for GIF)"
     )
+    upscale.add_argument(
+        "--quality",
+        type=int,
+        choices=range(1, 101),
+        metavar="1-100",
+        help="of JPEG, WebP, AVIF and HEIC outputs (default: 95, 90 or lossless, 85 and 75)",
+    )
+    upscale.add_argument("--keep-location", action="store_true", help="keep EXIF's GPS tags")
 
     train = command(
         "train", "train a model on a folder of sharp images", "dual photos/ -o dual.npz"
@@ -81,6 +89,12 @@ def make_parser() -> argparse.ArgumentParser:
         type=Path,
         help="the side-by-side picture (default: a new comparison*.png here)",
     )
+    evaluate.add_argument(
+        "--protocol",
+        choices=["standard", "model"],
+        help="reduce as papers do, or as the model was trained (default: standard, unless the "
+        "model undoes a Gaussian blur)",
+    )
     for sub in upscale, evaluate:
         sub.add_argument("-m", "--model", type=Path, help="a model file (default: the shipped one)")
     return parser
@@ -97,7 +111,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         failures = [str(error)]
     except OSError as error:
-        failures = [f"{error.filename}: {first_line(error)}"]
+        failures = [f"{error.filename}: " * bool(error.filename) + first_line(error)]
     except KeyboardInterrupt:
         return 130
     for failure in failures:

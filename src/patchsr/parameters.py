@@ -45,6 +45,10 @@ def build(cls: type[T], values: Mapping[str, Any], prefix: str = "") -> T:
             raise InputError(prefix + cause) from None
         name = str(problem["loc"][0])
         cause = cause.replace("Input should be", "should be").replace("a valid tuple", "a list")
+        if problem["type"] == "missing" and name not in values:
+            raise InputError(f"{prefix}{name}: is missing") from None
+        if isinstance(values.get(name), dict) and problem["loc"][1:]:  # Name the entry at fault.
+            raise InputError(f"{prefix}{name}.{problem['loc'][1]}: {cause}") from None
         raise InputError(f"{prefix}{name}={values.get(name)!r}: {cause}") from None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         yield scratch
+        if path.exists():  # A private file stays private.
+            shutil.copymode(path, scratch)
         os.replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)

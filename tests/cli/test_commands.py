@@ -9,7 +9,8 @@ from PIL import Image, ImageOps
 
 import patchsr
 from patchsr.cli import main
-from patchsr.imaging.reading import find_images, read_picture
+from patchsr.imaging.folders import find_images
+from patchsr.imaging.reading import read_picture
 
 
 @pytest.fixture
@@ -137,6 +138,9 @@ def test_train_then_upscale_then_evaluate(run):
         ("upscale in/a.png -o in/b.png/c.png", "cannot be written"),
         ("train dual nowhere -o m.npz", "nowhere: no such folder"),
         ("train dual in -o m.npz --set sparsity=abc", "sparsity='abc': should be a valid integer"),
+        ("train dual in -o m.npz --set degradation.sigma=2", "sigma: makes no difference"),
+        ("train adaboost-literal in -o m.npz --set pairs=2", "pairs: makes no difference"),
+        ("train dual in -o m.npz -s 3 --set degradation.scale=2", "scale is set twice"),
         ("train adaboost in -o m.npz", "too few training patches"),
         ("train dual in -o in/a.png -f", "never overwritten"),
     ],
@@ -144,6 +148,20 @@ def test_train_then_upscale_then_evaluate(run):
 def test_bad_input_gets_one_line(run, words, cause):
     (line,) = run(*words.split(), code=1)
     assert cause in line
+
+
+def test_evaluate_gives_the_published_bicubic_and_names_its_protocol(run, mirror):
+    lines = run("evaluate", mirror / "set5", "-s", 4).splitlines()
+    assert lines[0].startswith("Standard protocol at x4")
+    assert lines[-2].split()[:2] == ["mean", "28.42"]
+
+
+def test_evaluate_leaves_a_flat_image_out_of_the_mean(run):
+    before = run("evaluate", "in", "--protocol", "model").splitlines()
+    Image.new("L", (40, 40), 77).save("in/flat.png")
+    after = run("evaluate", "in", "--protocol", "model").splitlines()
+    assert after[0].startswith("The model's own protocol")
+    assert after[-2].split()[-5:] == before[-2].split()[-5:]
 
 
 def test_every_public_sample_keeps_its_size_depth_and_orientation(run, formats, tmp_path):

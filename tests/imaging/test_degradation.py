@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from helpers import dataset_images, measure
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
+from skimage import data
 
+import patchsr
 from patchsr import Degradation
 from patchsr.imaging.metrics import psnr, ssim
 from patchsr.report.published import STANDARD
@@ -97,3 +99,49 @@ def test_standard_protocol_gives_the_published_bicubic(mirror, dataset):
         d = Degradation(scale=scale, kernel="bicubic", rounding=True)
         ours = measure(lambda low, d=d: d.bicubic(low).clip(0, 255), d, images, scale)
         assert ours.mean() == pytest.approx(published, abs=0.02)
+
+
+blurs = st.builds(
+    Degradation,
+    scale=scales,
+    size=st.integers(0, 15).map(lambda half: 2 * half + 1),
+    sigma=st.floats(0.1, 8),
+    order=st.sampled_from(["blur-first", "decimate-first"]),
+)
+
+
+@settings(max_examples=150)
+@given(blurs, lengths | st.just(301), lengths)
+@example(Degradation(size=3, sigma=1.2, order="decimate-first"), 256, 200)
+def test_projection_is_the_exact_map_for_every_blur_and_size(degradation, height, width):
+    scale = degradation.scale
+    high = np.tile(data.camera(), (3, 2))[: scale * height, : scale * width].astype(np.float32)
+    low = degradation.reduce(high)
+    start = degradation.bicubic(low)
+    projected = degradation.project(start, low)
+    np.testing.assert_allclose(degradation.reduce(projected), low, atol=0.05)
+
+    def exact_inverse(length):
+        eye = np.eye(scale * length)
+        if degradation.order == "blur-first":
+            matrix = ndimage.gaussian_filter1d(
+                eye, degradation.sigma, 0, radius=degradation.size // 2
+            )[::scale]
+        else:
+            matrix = ndimage.gaussian_filter1d(
+                eye[::scale], degradation.sigma, 0, mode="nearest", radius=degradation.size // 2
+            )
+        return np.linalg.solve(matrix @ matrix.T + 1e-7 * np.eye(length), matrix).T
+
+    mismatch = low - degradation.reduce(start)
+    exact = start + exact_inverse(height) @ mismatch @ exact_inverse(width).T
+    assert np.sqrt(np.mean(np.square(projected - exact))) < 0.05
+    # The observation is float32, and the widest blurs amplify its rounding to 1 or 2 grey levels.
+    assert np.mean(np.square(high - projected)) < np.mean(np.square(high - start)) + 2**2
+
+
+def test_tiles_respect_an_inverse_that_rings_on():
+    ringing = Degradation(size=3, sigma=1.2, order="decimate-first")
+    model = patchsr.train("deconvolution", [], degradation=ringing)
+    low = ringing.reduce(data.camera().astype(np.float32)).round().astype(np.uint8)
+    np.testing.assert_array_equal(model.upscale(low, tile=60), model.upscale(low))

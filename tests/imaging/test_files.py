@@ -8,7 +8,9 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from patchsr import InputError
-from patchsr.imaging.reading import Picture, find_images, read_picture
+from patchsr.imaging.folders import find_images
+from patchsr.imaging.picture import Picture
+from patchsr.imaging.reading import read_picture
 from patchsr.imaging.writing import write_picture
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -82,6 +84,11 @@ def test_orientation_is_applied_once(tmp_path, suffix, orientation):
         ("RGB", ".png", {"transparency": tuple(int(v) for v in pixels(3)[0, 0])}, "RGBA"),
         ("RGB", ".tif", {"compression": "tiff_lzw"}, "RGB"),
         ("CMYK", ".tif", {}, "RGB"),
+        ("P", ".tif", {}, "RGB"),
+        ("LA", ".tif", {}, "LA"),
+        ("LAB", ".tif", {}, "RGB"),
+        ("RGB", ".tif", {"compression": "jpeg"}, "RGB"),
+        ("1", ".tif", {"compression": "group3"}, "L"),
         ("CMYK", ".jpg", {}, "RGB"),
     ],
 )
@@ -92,6 +99,11 @@ def test_other_modes_read_as_they_look(tmp_path, mode, suffix, options, expected
         np.testing.assert_array_equal(
             read_picture(path).pixels, np.array(image.convert(expected)), strict=True
         )
+
+
+def test_a_ycbcr_tiff_reads_as_rgb(tmp_path):
+    Image.fromarray(pixels(3)).convert("YCbCr").save(tmp_path / "a.tif", compression="tiff_lzw")
+    np.testing.assert_allclose(read_picture(tmp_path / "a.tif").pixels, pixels(3), atol=3)
 
 
 def test_tiff_layouts(tmp_path):
@@ -127,9 +139,9 @@ def test_truncated_files_and_animations_are_refused(tmp_path, rng, suffix):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(InputError, match=rf"a\{suffix}: .*truncated"):
         read_picture(path)
-    if suffix in (".png", ".tif", ".webp", ".gif"):
+    if suffix in (".png", ".webp", ".gif"):
         first.save(path, save_all=True, append_images=[second])
-        with pytest.raises(InputError, match="2 frames or pages"):
+        with pytest.raises(InputError, match="2 frames"):
             read_picture(path)
 
 
@@ -137,12 +149,10 @@ def test_other_bad_files_name_their_cause(tmp_path):
     (tmp_path / "text.png").write_text("hello")
     (tmp_path / "deep.ppm").write_bytes(b"P6 1 1 65535 abcdef")
     tifffile.imwrite(tmp_path / "nan.tif", np.full((2, 2), np.nan, np.float32))
-    tifffile.imwrite(tmp_path / "bright.tif", np.full((2, 2), 200, np.float32))
     causes = {
         "text.png": "not a PNG",
         "deep.ppm": "16-bit",
         "nan.tif": "NaN",
-        "bright.tif": "0 to 1",
         "none.png": "No such file",
     }
     for name, cause in causes.items():

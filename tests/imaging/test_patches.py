@@ -64,6 +64,14 @@ def test_residual_bands_sum_to_the_residual(shape, orientations):
     np.testing.assert_allclose(residual_bands(detail, orientations).sum(axis=0), detail, atol=1e-3)
 
 
+def test_pyramid_bands_equal_those_of_pyrtools(rng):
+    pyramids = pytest.importorskip("pyrtools.pyramids")
+    plane = 255 * rng.random((40, 52), np.float32)
+    pyramid = pyramids.SteerablePyramidFreq(np.pad(plane, 16, "symmetric"), 1, 7)
+    theirs = [pyramid.recon_pyr([0], [band])[16:-16, 16:-16] for band in range(8)]
+    np.testing.assert_allclose(pyramid_bands(plane, 8), theirs, atol=0.01)
+
+
 @pytest.mark.parametrize("split", [residual_bands, pyramid_bands])
 def test_stripes_fall_in_the_band_of_their_direction(split):
     stripes = np.tile(np.cos(1.5 * np.arange(63, dtype=np.float32)), (61, 1))

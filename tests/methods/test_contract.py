@@ -1,5 +1,7 @@
 """What every method must do. A new method is covered as soon as its file exists."""
 
+import copy
+import pickle
 import sys
 
 import numpy as np
@@ -15,6 +17,8 @@ from patchsr.methods import method_class, method_names
 
 pytestmark = pytest.mark.parametrize("name", method_names())
 CANNOT_WORK = {"adaboost-literal"}
+QUICK = {"cascade": {"samples": 100_000, "stages": 3}}
+"""Where the defaults would take long even on one small image."""
 GRIDS = [(2, "gaussian"), (3, "bicubic"), (4, "gaussian")]
 
 
@@ -128,3 +132,27 @@ def test_each_kernel_is_compiled_for_one_signature(name):
     ]
     assert kernels
     assert [kernel for kernel in kernels if len(kernel.signatures) > 1] == []
+
+
+@pytest.mark.parametrize("side", [56, 80, 110])
+def test_one_small_image_at_default_settings_does_no_harm(name, side):
+    try:
+        model = patchsr.train(
+            name, [data.astronaut()[100 : 100 + side, 200 : 200 + side]], **QUICK.get(name, {})
+        )
+    except patchsr.InputError as error:
+        assert "too few training patches" in str(error)  # noqa: PT017
+    else:
+        images = [data.camera()[60:200, 150:290]]
+        ours, bicubic = (
+            measure(f, model.degradation, images, 4)
+            for f in (model.restore, model.degradation.bicubic)
+        )
+        assert ours > bicubic - 0.3
+
+
+def test_a_used_model_can_go_to_another_process(name):
+    model, image = small_model(name), data.text()[:20, :30]
+    expected = model.upscale(image)
+    np.testing.assert_array_equal(copy.deepcopy(model).upscale(image), expected)
+    assert pickle.dumps(model)

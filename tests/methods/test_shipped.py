@@ -109,3 +109,33 @@ def test_they_stay_under_15_megabytes():
 def test_misuse_names_its_cause(call, cause):
     with pytest.raises(patchsr.InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("mode", ["P", "PA", "1", "CMYK", "YCbCr", "HSV"])
+def test_a_pillow_image_is_taken_as_it_looks(mode):
+    image = Image.fromarray(PHOTOS[1][:40, :50]).convert(mode)
+    looks = np.array(image.convert({"1": "L", "PA": "RGBA"}.get(mode, "RGB")))
+    np.testing.assert_array_equal(patchsr.upscale(image), patchsr.upscale(looks))
+
+
+@scales
+def test_a_faint_smooth_bump_gets_no_ripples(scale):
+    def bump(step):
+        y, x = (np.mgrid[: 96 * step, : 96 * step] + 0.5) / step - 48
+        return 40000 + 200 * np.exp(-(x * x + y * y) / 500)
+
+    image = np.rint(bump(1)).astype(np.uint16)
+    assert np.abs(patchsr.upscale(image, scale) - bump(scale)).max() <= 3
+    image[0, 0] = 0  # Now the picture spans the whole range, and is not stretched.
+    assert np.abs(patchsr.upscale(image, scale) - bump(scale))[60:, 60:].max() <= 3
+
+
+def test_no_weight_lies_on_rounding_error():
+    trained = patchsr.train("cascade-fast", PHOTOS[:1], branches=[4, 4], samples=40000)
+    for model in trained, patchsr.load(ROOT / "src/patchsr/models/x2.npz"):
+        assert np.abs(model.arrays["regressors0"]).max() < 10
+
+
+def test_8_bit_values_as_floats_are_not_stretched():
+    dim = data.text()[:50, :60] // 4
+    np.testing.assert_allclose(255 * patchsr.upscale(dim / 255), patchsr.upscale(dim), atol=0.6)

@@ -21,6 +21,6 @@ with job(snakemake):
     settings = snakemake.params.settings
     method = method_class(settings["method"])(**settings["parameters"])
     arrays = Model.load(snakemake.input.model).arrays if method.learns else {}
-    restore = method.restorer(arrays, Degradation(**settings["degradation"]))
+    restore = Model(method, Degradation(**settings["degradation"]), arrays).restore
     restore(np.zeros((8, 8), np.float32))  # Loading the kernels is not part of the time.
     write_stack(snakemake.output[0], map(timed, read_planes(snakemake.input.low)))

@@ -10,5 +10,5 @@ with job(snakemake):
     settings = snakemake.params.settings
     method = method_class(settings["method"])(**settings["parameters"])
     degradation = Degradation(**settings["degradation"])
-    images = list(read_planes(snakemake.input.images))
+    images = read_planes(snakemake.input.images)
     Model.train(method, images, degradation, settings["seed"]).save(snakemake.output[0])

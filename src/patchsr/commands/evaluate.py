@@ -11,18 +11,23 @@ from patchsr.arrays import Array, Plane
 from patchsr.commands.common import OutputGuard, model_from
 from patchsr.errors import InputError
 from patchsr.imaging.colour import to_grey
-from patchsr.imaging.degradation import round_to_8_bits
-from patchsr.imaging.metrics import busiest_crop, score
-from patchsr.imaging.reading import Picture, find_images, read_picture
+from patchsr.imaging.degradation import Degradation, round_to_8_bits
+from patchsr.imaging.folders import find_images
+from patchsr.imaging.levels import Levels
+from patchsr.imaging.metrics import EXACT_DB, busiest_crop, score
+from patchsr.imaging.picture import Picture
+from patchsr.imaging.reading import read_picture
 from patchsr.imaging.writing import check_format, write_picture
+from patchsr.parameters import active
 from patchsr.progress import track
+from patchsr.text import as_text
 
 _SHOWN, _CROP, _ZOOM, _HEADING = 6, 100, 3, 28
 _COLUMNS = "bicubic dB", "model dB", "gain dB", "bicubic SSIM", "model SSIM"
 
 
 def run(arguments: argparse.Namespace) -> list[str]:
-    """Degrade each image as the model expects, and score its grey values beside bicubic's."""
+    """Reduce each image, enlarge it again, and score its brightness beside bicubic's."""
     model = model_from(arguments)
     paths = [
         p for given in arguments.inputs for p in (find_images(given) if given.is_dir() else [given])
@@ -32,11 +37,21 @@ def run(arguments: argparse.Namespace) -> list[str]:
     OutputGuard([*paths, arguments.model], arguments.force).check(output)
     check_format(output, Picture(np.zeros((1, 1), np.uint8)))
 
-    degradation, rng = model.degradation.plain(), np.random.default_rng(0)
+    is_standard = arguments.protocol != "model" and model.degradation.kernel != "gaussian"
+    if arguments.protocol == "standard" and not is_standard:
+        raise InputError("--protocol standard: its pixel grid is half a pixel off this model's")
+    standard = Degradation(scale=model.scale, kernel="bicubic")
+    degradation, rng = (
+        standard if is_standard else model.degradation.plain(),
+        np.random.default_rng(0),
+    )
     rows, crops, failures = {}, list[list[Plane]](), []
     for path in track(paths, "images"):
         try:
-            grey = to_grey(read_picture(path, arguments.max_megapixels).pixels)
+            grey = to_grey(
+                read_picture(path, arguments.max_megapixels).pixels,
+                "luma" if is_standard else "grey",
+            )
             if min(grey.shape) < 3 * model.scale:
                 raise InputError(f"{path}: too small to reduce and score")
         except InputError as error:
@@ -44,7 +59,9 @@ def run(arguments: argparse.Namespace) -> list[str]:
             continue
         high = degradation.crop(grey)
         low = degradation.apply(high, rng).clip(0, 255)
-        estimates = degradation.bicubic(low).clip(0, 255), 255 * model.upscale(low / 255)
+        restored = model.enlarge(low[..., None], Levels(0, 1, 0, 255))[..., 0]
+        estimates = [degradation.bicubic(low).clip(0, 255), restored]
+        estimates = list(map(round_to_8_bits, estimates)) if is_standard else estimates
         plain, ours = (score(high, estimate, model.scale) for estimate in estimates)
         rows[str(path)] = [
             plain["psnr"],
@@ -57,10 +74,26 @@ def run(arguments: argparse.Namespace) -> list[str]:
             place = busiest_crop(high, estimates[0], _CROP)
             crops.append([plane[place].copy() for plane in (high, *estimates)])
     if rows:
-        _print_table(rows | {"mean": list(np.mean(list(rows.values()), axis=0))})
+        print(_protocol(degradation, is_standard))
+        # One infinite PSNR would make every mean infinite.
+        kept = {name: row for name, row in rows.items() if max(row[:2]) < EXACT_DB} or rows
+        mean = "mean" if len(kept) == len(rows) else f"mean of the {len(kept)} not restored exactly"
+        _print_table(
+            rows | {mean: list(np.ma.masked_invalid([*kept.values()]).mean(axis=0).filled(np.nan))}
+        )
         write_picture(output, Picture(_side_by_side(crops)))
         print(f"wrote {output}")
     return failures
+
+
+def _protocol(degradation: Degradation, is_standard: bool) -> str:
+    scale = degradation.scale
+    if is_standard:
+        return (
+            f"Standard protocol at x{scale}: luma, bicubic reduction, 8-bit results, border {scale}"
+        )
+    settings = " ".join(f"{key}={as_text(value)}" for key, value in active(degradation).items())
+    return f"The model's own protocol: grey values, {settings}, border {scale}"
 
 
 def _print_table(rows: dict[str, list[float]]) -> None:

@@ -2,13 +2,19 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from patchsr.api import PHOTO_DEGRADATION, Degradation, Model
+from patchsr.arrays import Plane
 from patchsr.commands.common import OutputGuard
 from patchsr.errors import InputError
 from patchsr.imaging.colour import to_grey
-from patchsr.imaging.reading import find_images, read_picture
+from patchsr.imaging.folders import find_images
+from patchsr.imaging.reading import read_picture
+from patchsr.imaging.sampling import limited
 from patchsr.methods import method_class
 from patchsr.parameters import build, refuse_idle
 from patchsr.progress import track
@@ -37,14 +43,20 @@ def run(arguments: argparse.Namespace) -> list[str]:
 
     paths = find_images(arguments.folder)
     OutputGuard(paths, arguments.force).check(arguments.output)
-    images, failures = [], []
-    for path in track(paths, "reading"):
-        try:
-            images.append(to_grey(read_picture(path, arguments.max_megapixels).pixels))
-        except InputError as error:
-            failures.append(str(error))
+    failures = []
+
+    def images() -> Iterator[Plane]:
+        for path in track(paths, "reading"):
+            try:
+                picture = read_picture(path, arguments.max_megapixels, stacks=True)
+            except InputError as error:
+                failures.append(str(error))
+                continue
+            yield from map(to_grey, picture.images())
+
+    kept = limited(images(), np.random.default_rng([abs(arguments.seed), 2]))
     if not failures:
-        Model.train(method, images, degradation, arguments.seed).save(arguments.output)
+        Model.train(method, kept, degradation, arguments.seed).save(arguments.output)
         print(f"wrote {arguments.output}")
     return failures
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from patchsr.arrays import Floats, Indices
+from patchsr.arrays import Floats, Indices, as_floats, as_indices
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.simd import (
     LANES,
@@ -18,6 +18,7 @@ from patchsr.compute.simd import (
     largest,
     load,
     maximum,
+    require_padded,
     splat,
     store,
     times,
@@ -71,13 +72,17 @@ def multiply_into(
 
 def multiply(source: Floats, starts: Indices, offsets: Indices, matrix: Floats) -> Floats:
     """Return `source.flat[starts[:, None] + offsets] @ matrix`."""
+    offsets = as_indices(offsets, source.size)
+    starts = as_indices(starts, source.size - offsets.max(initial=0))
+    if len(offsets) != len(matrix):
+        raise ValueError(f"{len(offsets)} values cannot multiply {len(matrix)} rows")
     out = aligned_empty((len(starts), matrix.shape[1]))
-    multiply_into(source, starts, offsets, matrix, out)
+    multiply_into(as_floats(source), starts, offsets, require_padded(matrix), out)
     return out
 
 
 def multiply_rows(rows: Floats, matrix: Floats) -> Floats:
-    """Return `rows @ matrix`."""
+    """Return `rows @ matrix`, ignoring the padding of `rows`."""
     return multiply(rows, np.arange(len(rows)) * rows.shape[1], np.arange(len(matrix)), matrix)
 
 
@@ -110,8 +115,11 @@ def _multiply_chosen(rows: Floats, choices: Indices, matrices: Floats, out: Floa
 
 def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
     """Return `rows[i] @ matrices[choices[i]]` for every i, ignoring the padding of `rows`."""
+    if len(choices) != len(rows) or rows.shape[1] < matrices.shape[1]:
+        raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
     out = aligned_empty((len(rows), matrices.shape[2]))
-    _multiply_chosen(rows, choices, matrices, out)
+    choices = as_indices(choices, len(matrices))
+    _multiply_chosen(as_floats(rows), choices, require_padded(matrices), out)
     return out
 
 

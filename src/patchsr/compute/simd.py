@@ -12,9 +12,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.datamodel import models
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_model
 
-from patchsr.arrays import Array, Floats
+from patchsr.arrays import Array, Floats, as_floats
 from patchsr.compute.compiling import CPU_FEATURES
 
 REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
@@ -42,6 +43,13 @@ def pad_rows(array: Array) -> Floats:
     padded[..., :width] = array
     padded[..., width:] = 0
     return padded
+
+
+def require_padded(array: Array) -> Floats:
+    """Refuse an array that is not from `pad_rows`, since a kernel would read past its rows."""
+    if array.shape[-1] != padded_width(array.shape[-1]):
+        raise ValueError(f"rows of {array.shape[-1]} values do not fill registers; use pad_rows")
+    return as_floats(array)
 
 
 class Vector(types.Type):
@@ -73,6 +81,19 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(data, [context.cast(builder, values[1], signature.args[1], types.intp)])
 
 
+def _vector_of(array: Any) -> Vector:
+    _require_flat(array)
+    if array.dtype not in (types.float32, types.int16):
+        raise TypingError(f"a register holds float32 or int16, not {array.dtype}")
+    return Vector(array.dtype)
+
+
+def _require_flat(array: Any) -> None:
+    """In any other layout a flat index would silently read the wrong values."""
+    if array.layout != "C":
+        raise TypingError("a kernel needs C-contiguous arrays; convert them with as_floats")
+
+
 def _fill(builder: Any, scalar: Any, lanes: int) -> Any:
     empty = ir.VectorType(scalar.type, lanes)(None)
     first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
@@ -82,7 +103,7 @@ def _fill(builder: Any, scalar: Any, lanes: int) -> Any:
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     """Read one register of `array`, from `index` on."""
-    vector = Vector(array.dtype)
+    vector = _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
@@ -94,7 +115,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
     """Like `load`, but touch only `count` values and set the other lanes to zero."""
-    vector = Vector(array.dtype)
+    vector = _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         int32 = ir.IntType(32)
@@ -111,6 +132,7 @@ def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write one register into `array`, from `index` on."""
+    _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
@@ -123,6 +145,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 @intrinsic
 def at(typing: Any, array: Any, index: Any) -> Any:
     """Read `array.flat[index]` without the test for a negative index."""
+    _require_flat(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values))

@@ -4,12 +4,14 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from patchsr.arrays import Array
 from patchsr.datasets import sources
 from patchsr.errors import InputError
 from patchsr.imaging.colour import Convention, to_grey
+from patchsr.imaging.levels import Levels
 from patchsr.imaging.reading import read_picture
 
 
@@ -19,7 +21,7 @@ def load_images(
     colour: Convention,
     tiles: Sequence[int] | None,
 ) -> Iterator[tuple[dict[str, Array], str]]:
-    """Each image's grey `plane`, its `colour` pixels if it has any, and its name."""
+    """Each image's grey `plane`, its `colour` from 0 to 255 if it has any, and its name."""
     folder = sources.local_folder(source)
     for name, file, sha256 in tqdm(entries, "fetching", unit="file", delay=2, disable=None):
         if folder:
@@ -33,7 +35,8 @@ def load_images(
         pixels = read_picture(path).pixels
         arrays = {"plane": to_grey(pixels, colour)}
         if pixels.shape[2:] >= (3,):
-            arrays["colour"] = pixels[..., :3]
+            rgb = pixels[..., :3]
+            arrays["colour"] = rgb if rgb.dtype == np.uint8 else Levels.of(rgb).to_grey_levels(rgb)
         if not tiles:
             yield arrays, name
             continue

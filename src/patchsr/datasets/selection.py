@@ -9,7 +9,8 @@ from pydantic import Field
 
 from patchsr.datasets.sources import file_hash, local_folder, source
 from patchsr.errors import InputError
-from patchsr.imaging.reading import SUFFIXES, find_images
+from patchsr.imaging.folders import find_images
+from patchsr.imaging.picture import SUFFIXES
 from patchsr.parameters import Whole, parameters
 
 Count = Annotated[Whole, Field(ge=1)]

@@ -1,12 +1,15 @@
 """Pixel types, grey conventions and transparency."""
 
+import io
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from PIL import Image
 
 from patchsr.arrays import Array, Floats, Plane, as_floats
 from patchsr.errors import InputError
+from patchsr.imaging.levels import Levels
 
 Convention = Literal["grey", "luma"]
 
@@ -15,9 +18,10 @@ _STUDIO_LUMA = np.array([65.481, 128.553, 24.966]) / 255
 BLEED_REACH = 7
 
 
-def check_image(image: Array) -> Array:
-    """Refuse what is not an image by scikit-image's conventions; return it with a channel axis."""
-    image = np.asarray(image)
+def check_image(image: Any, any_range: bool = False) -> Array:
+    """Refuse what is not an image by scikit-image's conventions, and return it as an array."""
+    # The array of a palette, CMYK or YCbCr image would be taken for grey or RGB.
+    image = from_pillow(image) if isinstance(image, Image.Image) else np.asarray(image)
     if not image.size or image.ndim not in (2, 3) or image.shape[2:] > (4,):
         raise InputError(
             f"an image has shape (height, width) or (height, width, 1 to 4), not {image.shape}"
@@ -26,11 +30,35 @@ def check_image(image: Array) -> Array:
         least, most = image.min(), image.max()
         if not np.isfinite([least, most]).all():
             raise InputError("the image has NaN or infinite pixels")
-        if least < -1e-3 or most > 1 + 1e-3:
+        if not any_range and (least < -1e-3 or most > 1 + 1e-3):
             raise InputError(f"float pixels must lie in 0 to 1, but span {least:g} to {most:g}")
-    elif image.dtype.kind != "u" or image.dtype.itemsize > 2:
-        raise InputError(f"pixels must be uint8, uint16 or float, not {image.dtype}")
-    return np.atleast_3d(image)
+    elif image.dtype.name not in ("uint8", "uint16", "int16"):
+        raise InputError(f"pixels must be int16, uint8, uint16 or float, not {image.dtype}")
+    return image
+
+
+def check_size(width: int, height: int, planes: int, max_megapixels: float) -> None:
+    """Refuse a file by its header."""
+    if width * height * planes > max_megapixels * 1e6:
+        size = f"{planes} planes of " * (planes > 1) + f"{width}x{height} pixels"
+        raise InputError(f"{size} is over the limit of {max_megapixels:g} megapixels")
+
+
+def from_pillow(image: Image.Image) -> Array:
+    """A Pillow image of any mode as it looks: grey or RGB, with alpha if it has transparency."""
+    if image.mode == "F" or image.mode.startswith("I"):
+        pixels = np.asarray(image)
+        is_16_bit = image.mode == "I" and 0 <= pixels.min() <= pixels.max() <= 65535
+        return pixels.astype(np.uint16) if is_16_bit else pixels
+    if image.mode == "CMYK" and image.info.get("icc_profile"):
+        from PIL import ImageCms
+
+        profiles = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
+        return np.asarray(ImageCms.profileToProfile(image, *profiles, outputMode="RGB"))
+    mode = (
+        "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    ) + "A" * image.has_transparency_data
+    return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
 def white(dtype: np.dtype) -> int:
@@ -43,24 +71,31 @@ def has_alpha(image: Array) -> bool:
     return image.shape[2:] in ((2,), (4,))
 
 
-def to_grey(image: Array, convention: Convention = "grey") -> Plane:
+def without_alpha(image: Array) -> Array:
+    """One or three channels, along the last axis. Any axes may come before height and width."""
+    return image[..., : 1 if image.shape[-1] < 3 else 3]
+
+
+def to_grey(image: Array, convention: Convention = "grey", levels: Levels | None = None) -> Plane:
     """One channel on the 0-255 scale, without alpha: MATLAB's grey, or YCbCr's Y (16-235).
 
-    A grey image is used as it is, and the result for 8-bit colour is rounded.
+    A grey image is used as it is, and the result for 8-bit colour is rounded. Without `levels`
+    the image is taken in its own range.
     """
-    image = check_image(image)
-    unit = 255 / white(image.dtype)
-    if image.shape[2] < 3:
-        return as_floats(image[..., 0].astype(np.float64) * unit)
+    image = without_alpha(np.atleast_3d(check_image(image, any_range=True)))
+    levels = levels or Levels.of(image)
+    if image.shape[2] == 1:
+        return levels.to_grey_levels(image[..., 0])
     weights, black = (_GREY, 0) if convention == "grey" else (_STUDIO_LUMA, 16)
-    grey = black + np.einsum("ijk,k->ij", image[..., :3], weights * unit)
-    return as_floats(np.floor(grey + 0.5) if image.dtype == np.uint8 else grey)
+    if image.dtype == np.uint8:
+        return as_floats(np.floor(black + np.einsum("ijk,k->ij", image, weights) + 0.5))
+    return as_floats(black + np.einsum("ijk,k->ij", levels.to_grey_levels(image), weights))
 
 
-def colour_differences(image: Array, convention: Convention) -> Floats:
+def colour_differences(rgb: Array, convention: Convention) -> Floats:
     """Red, green and blue on the 0-255 scale, each minus the brightness that `to_grey` weighs."""
     weights = _GREY if convention == "grey" else _STUDIO_LUMA
-    planes = as_floats(np.moveaxis(image[..., :3], 2, 0)) * np.float32(255 / white(image.dtype))
+    planes = as_floats(np.moveaxis(rgb, 2, 0))
     return planes - np.tensordot(as_floats(weights / weights.sum()), planes, 1)
 
 
@@ -73,13 +108,11 @@ def with_colour(plane: Plane, differences: Array, convention: Convention) -> Arr
 
 
 def enlarge_channels(
-    pixels: Array, restore: Callable[[Plane], Plane], interpolate: Callable[[Plane], Plane]
+    planes: Floats, restore: Callable[[Plane], Plane], interpolate: Callable[[Plane], Plane]
 ) -> list[Plane]:
     """Restore the brightness, and interpolate the colour differences and alpha. All are 0-255."""
-    planes = as_floats(np.moveaxis(pixels, 2, 0)) * np.float32(255 / white(pixels.dtype))
-    planes.clip(0, 255, out=planes)
     alpha = []
-    if has_alpha(pixels):
+    if len(planes) in (2, 4):
         planes, alpha = _bleed(planes[:-1], planes[-1]), [interpolate(planes[-1])]
     if len(planes) == 1:
         return [restore(planes[0]), *alpha]

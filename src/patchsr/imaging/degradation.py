@@ -21,6 +21,9 @@ _REDUCTIONS: dict[str, Callable[[Array], Array]] = {
     "area": lambda distance: 1.0 * (np.abs(distance) < 0.5),
     "lanczos": resampling.lanczos,
 }
+EVERYWHERE = 2**40
+_LONGEST_REACH = 32
+"""An inverse that has not died out by then cannot be written as a filter."""
 _JPEG_QUALITIES = 65, 96
 _ESTIMATE_VARIANCE = 25.0
 """The squared error, in grey levels, that the projection expects of an estimate."""
@@ -72,6 +75,12 @@ class Degradation:
             return "size", "sigma", "order"
         return ("sigma", "order") if self.size == 1 else ()
 
+    @property
+    def projection_reach(self) -> int:
+        """How far `project` spreads a mismatch, in low-resolution pixels."""
+        taps = _axis(self, _pseudo_inverse, SHORT_AXIS).weights.shape[1]
+        return taps // 2 if taps // 2 < _LONGEST_REACH else EVERYWHERE
+
     def plain(self) -> "Degradation":
         """For `mixed`, its plainest case: bicubic without JPEG. Any other stays as it is."""
         return (
@@ -113,8 +122,11 @@ class Degradation:
 
     def project(self, estimate: Plane, low: Plane) -> Plane:
         """Move `estimate` to the nearest x with DHx = `low`, less far when `low` is noisy."""
-        mismatch = low - self.reduce(estimate)
-        correction = resample(mismatch, *(_axis(self, _pseudo_inverse, n) for n in low.shape))
+        correction = low - self.reduce(estimate)
+        if self.projection_reach < EVERYWHERE or max(low.shape) <= SHORT_AXIS:
+            correction = resample(correction, *(_axis(self, _pseudo_inverse, n) for n in low.shape))
+        else:
+            correction = as_floats(_solve_columns(self, _solve_columns(self, correction.T).T))
         correction += estimate
         return correction
 
@@ -168,10 +180,28 @@ def _spline(d: Degradation, n: int) -> Array:
     return at_pixels @ np.linalg.inv(at_samples)
 
 
+def _regulariser(d: Degradation) -> float:
+    return 1e-7 + (d.noise**2 + d.rounding / 12) / _ESTIMATE_VARIANCE
+
+
 def _pseudo_inverse(d: Degradation, n: int) -> Array:
     reduction = _reduction(d, n)
-    regulariser = 1e-7 + (d.noise**2 + d.rounding / 12) / _ESTIMATE_VARIANCE
-    return np.linalg.solve(reduction @ reduction.T + regulariser * np.eye(n), reduction).T
+    return np.linalg.solve(reduction @ reduction.T + _regulariser(d) * np.eye(n), reduction).T
+
+
+def _solve_columns(d: Degradation, mismatch: Array) -> Array:
+    """Return `_pseudo_inverse @ mismatch` by a banded solve, for blurs whose inverse rings on."""
+    from scipy import linalg, sparse  # Common blurs do not pay for this import.
+
+    n, band = len(mismatch), _axis(d, _reduction, len(mismatch))
+    taps = band.weights.shape[1]
+    columns = (band.starts[:, None] + np.arange(taps)).ravel()
+    entries = band.weights.ravel().astype(np.float64), columns, taps * np.arange(n + 1)
+    reduction = sparse.csr_array(entries, (n, n * d.scale))
+    gram = reduction @ reduction.T + _regulariser(d) * sparse.eye_array(n)
+    diagonals = [np.pad(gram.diagonal(k), (0, k)) for k in range(min(n, taps // d.scale + 2))]
+    factor = linalg.cholesky_banded(np.array(diagonals), lower=True)
+    return reduction.T @ linalg.cho_solve_banded((factor, True), mismatch)
 
 
 @functools.lru_cache(maxsize=4096)

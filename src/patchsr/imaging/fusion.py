@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patchsr.arrays import Floats, Indices, Plane, as_floats
+from patchsr.arrays import Floats, Indices, Plane, as_floats, as_indices
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.simd import (
     LANES,
@@ -31,7 +31,9 @@ def fuse(
 ) -> Plane:
     """Fuse the patches `gains[i] * dictionary[entries[i]]`, one at each place of `grid`."""
     out = np.empty(shape, np.float32)
-    entries = entries.reshape(grid.counts(shape))
+    if dictionary.shape[1:] != (grid.size**2,) or gains.shape != entries.shape:
+        raise ValueError("each place needs one gain, and one entry of a patch's size")
+    entries = as_indices(entries, len(dictionary)).reshape(grid.counts(shape))
     geometry = grid.size, grid.stride, grid.lead
     _fuse(as_floats(dictionary), entries, as_floats(gains), *geometry, float(b), out)
     return out

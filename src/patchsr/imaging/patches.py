@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
+from patchsr.arrays import Array, Floats, Indices, Plane, as_floats, as_indices
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply
 from patchsr.compute.simd import LANES, add, at, load, load_first, pad_rows, splat, store
@@ -72,11 +72,11 @@ class PatchGrid:
 
     def windows(self, padded: Plane, corners: Indices) -> Floats:
         """Copy out windows, flattened row by row."""
-        return _squares(padded, corners, self.window)
+        return _cut(padded, corners, self.window)
 
     def patches(self, padded: Plane, corners: Indices) -> Floats:
         """Copy out the patches in the middle of windows, flattened row by row."""
-        return _squares(padded, corners + self.halo * (padded.shape[1] + 1), self.size)
+        return _cut(padded, corners + self.halo * (padded.shape[1] + 1), self.size)
 
     def strips(self, padded: Plane) -> list[slice]:
         """Runs of grid rows, tall enough that strips two apart share no pixel."""
@@ -119,7 +119,11 @@ class PatchGrid:
             corners = self.corners(padded, rows)
             targets = corners + corners // padded.shape[1] * LANES + self.halo * (sums.shape[1] + 1)
             for block in spans(len(corners), _PATCHES_PER_BLOCK):
-                _add_patches(predict(padded, corners[block]), targets[block], self.size, sums)
+                patches, count = as_floats(predict(padded, corners[block])), len(corners[block])
+                if patches.ndim != 2 or len(patches) != count or patches.shape[1] < self.size**2:
+                    wanted = count, self.size**2
+                    raise ValueError(f"predict returned shape {patches.shape}, not {wanted}")
+                _add_patches(patches, targets[block], self.size, sums)
 
         strips = self.strips(padded)
         for alternate in strips[::2], strips[1::2]:
@@ -149,6 +153,11 @@ def turn(plane: Array, view: int) -> Array:
 def turn_back(plane: Array, view: int) -> Array:
     """Undo `turn`."""
     return turn(turn(plane, view & 4), view & 3)
+
+
+def _cut(padded: Plane, corners: Indices, side: int) -> Floats:
+    last = padded.size - (side - 1) * (padded.shape[1] + 1)
+    return _squares(as_floats(padded), as_indices(corners, last), side)
 
 
 @kernel

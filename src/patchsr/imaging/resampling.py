@@ -54,7 +54,7 @@ class AxisMap:
         """Keep the band of a dense matrix, down to a millionth of its largest entry."""
         kept = np.abs(matrix) >= 1e-6 * np.abs(matrix).max(axis=1, keepdims=True)
         first, end = kept.argmax(axis=1), matrix.shape[1] - kept[:, ::-1].argmax(axis=1)
-        taps = (end - first).max()
+        taps = (end - first)[matrix.any(axis=1)].max()
         starts = np.minimum(first, matrix.shape[1] - taps).astype(np.int64)
         weights = np.take_along_axis(matrix, starts[:, None] + np.arange(taps), axis=1)
         return cls(starts, as_floats(weights))
@@ -111,6 +111,9 @@ def _resample_rows(
 def resample(plane: Plane, vertical: AxisMap, horizontal: AxisMap) -> Plane:
     """Return `vertical @ plane @ horizontal.T`."""
     plane = as_floats(plane)
+    needed = [axis.starts.max() + axis.weights.shape[1] for axis in (vertical, horizontal)]
+    if plane.ndim != 2 or len(plane) < needed[0] or plane.shape[1] < needed[1]:
+        raise ValueError(f"a plane of shape {plane.shape} is too small for these maps")
     out = np.empty((len(vertical.starts), len(horizontal.starts)), np.float32)
 
     def fill(rows: slice) -> None:

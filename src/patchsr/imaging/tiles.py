@@ -5,30 +5,35 @@ from collections.abc import Callable
 
 import numpy as np
 
-from patchsr.arrays import Array, Plane
+from patchsr.arrays import Array, Floats, Plane
 from patchsr.compute.threads import parallel_map, spans, thread_count
-from patchsr.imaging.colour import white
+from patchsr.imaging.colour import has_alpha
+from patchsr.imaging.levels import Levels
 from patchsr.progress import track
 
 
 def enlarge_in_tiles(
     image: Array,
-    enlarge: Callable[[Array], list[Plane]],
+    levels: Levels,
+    enlarge: Callable[[Floats], list[Plane]],
     scale: int,
     tile: int,
     margin: int,
     period: int,
 ) -> Array:
-    """Apply `enlarge`, which returns 0-255 channels, to tiles that overlap by `margin` pixels.
+    """Apply `enlarge`, from 0-255 channels to others, to tiles that overlap by `margin` pixels.
 
     Tiles and their margins start on multiples of `period`.
     """
     out = np.empty((scale * image.shape[0], scale * image.shape[1], image.shape[2]), image.dtype)
-    full = white(image.dtype)
+    by_channel = [levels] * image.shape[2]
+    if has_alpha(image):  # It always runs from 0 to the largest value.
+        most = Levels.of_type(image.dtype).most
+        by_channel[-1] = Levels(0, most / 255, 0, most)
     margin = -(-margin // period) * period
 
     def cut(length: int) -> list[slice]:
-        pieces = -(-length // tile)
+        pieces = 1 if margin >= length else -(-length // tile)
         return spans(length, -(-length // (pieces * period)) * period)
 
     def fill(place: tuple[slice, ...]) -> None:
@@ -38,11 +43,11 @@ def enlarge_in_tiles(
             for s, o in zip(place, outer, strict=True)
         )
         target = out[tuple(slice(scale * s.start, scale * s.stop) for s in place)]
-        for channel, plane in enumerate(enlarge(image[outer])):
-            plane *= np.float32(full / 255)
-            if full > 1:
-                plane += 0.5
-            target[..., channel] = plane.clip(0, full, out=plane)[inner]
+        planes = np.stack(
+            [own.to_grey_levels(image[outer][..., k]) for k, own in enumerate(by_channel)]
+        )
+        for channel, plane in enumerate(enlarge(planes)):
+            target[..., channel] = by_channel[channel].to_values(plane, image.dtype)[inner]
 
     places = list(itertools.product(*map(cut, image.shape[:2])))
     if len(places) >= thread_count():

@@ -17,6 +17,7 @@ from patchsr.compute.simd import (
     load_first,
     pad_rows,
     padded_width,
+    require_padded,
     splat,
     store,
 )
@@ -77,7 +78,7 @@ class AnchorTree:
     def __call__(self, signals: Floats) -> Indices:
         """The leaf of each signal. Signals that are mere rounding error are set to zero."""
         leaves = self.directions(signals)
-        _split_by_contrast(signals, as_floats(self.thresholds), leaves)
+        _split_by_contrast(require_padded(signals), as_floats(self.thresholds), leaves)
         return leaves
 
 
@@ -118,6 +119,10 @@ class NormalEquations:
 
     def add(self, signals: Floats, targets: Floats, leaves: Indices) -> None:
         """Take in samples; `signals` are padded to whole registers."""
+        signals, targets = require_padded(signals), as_floats(targets)
+        wanted = (len(leaves), padded_width(self._inputs)), (len(leaves), self._outputs)
+        if (signals.shape, targets.shape) != wanted:
+            raise ValueError(f"signals and targets should have the shapes {wanted}")
         members, bounds = group(leaves, len(self._sums))
         self._counts += np.diff(bounds)
 
@@ -129,10 +134,12 @@ class NormalEquations:
 
         parallel_map(add_leaves, spans(len(self._sums), -(-len(self._sums) // 32)))
 
-    def solve(self, shrinkage: float) -> Floats:
+    def solve(self, shrinkage: float, floor: float = 0.0) -> Floats:
         """Return (leaves, inputs, outputs) regressors, each shrunk toward its parent's.
 
         The parent's regressor counts for as much as `shrinkage` samples of the node's own.
+        `floor` is added to the mean square of every input, so that a direction which holds only
+        rounding error gets no weight.
         """
         inputs, first_output = self._inputs, padded_width(self._inputs)
         regressors = np.zeros((1, inputs, self._outputs), np.float32)
@@ -148,7 +155,8 @@ class NormalEquations:
                 total = sums[some].sum(axis=1)
                 gram, cross = total[..., :inputs], total[..., first_output:][..., : self._outputs]
                 power = np.einsum("nii->ni", gram) / counts[some, None]
-                ridge = (shrinkage * power + 1e-3)[:, :, None] * np.eye(inputs)
+                ridge = shrinkage * power + floor * counts[some, None] + 1e-3
+                ridge = ridge[:, :, None] * np.eye(inputs)
                 step = np.linalg.solve(gram + ridge, cross - gram @ priors[some])
                 return as_floats(priors[some] + step)
 

@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from patchsr.arrays import Indices
+from patchsr.arrays import Indices, as_indices
 from patchsr.compute.compiling import kernel
 
 
-@kernel
 def group(labels: Indices, count: int) -> tuple[Indices, Indices]:
     """Return `members, bounds`: label k is at `members[bounds[k] : bounds[k + 1]]`."""
+    return _group(as_indices(labels, count), count)
+
+
+@kernel
+def _group(labels: Indices, count: int) -> tuple[Indices, Indices]:
     bounds = np.zeros(count + 2, np.int64)
     for label in labels:
         bounds[label + 2] += 1

@@ -4,10 +4,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patchsr.arrays import Array, Floats, Indices, as_floats
+from patchsr.arrays import Array, Floats, Indices, as_floats, as_indices
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import multiply_into, multiply_rows, strongest
-from patchsr.compute.simd import LANES, aligned_empty, at, fma, load, pad_rows, splat, store, times
+from patchsr.compute.simd import (
+    LANES,
+    aligned_empty,
+    at,
+    fma,
+    load,
+    pad_rows,
+    require_padded,
+    splat,
+    store,
+    times,
+)
 from patchsr.compute.threads import parallel_map, spans
 
 _BLOCK = 16
@@ -25,7 +36,8 @@ class Codes(NamedTuple):
     def combine(self, dictionary: Floats) -> Floats:
         """Return each signal's weighted sum of rows of `dictionary`, which is from `pad_rows`."""
         out = aligned_empty((len(self.atoms), dictionary.shape[1]))
-        _combine(self.atoms, self.weights, dictionary, out)
+        atoms, weights = as_indices(self.atoms, len(dictionary)), as_floats(self.weights)
+        _combine(atoms, weights, require_padded(dictionary), out)
         return out
 
 

@@ -48,6 +48,8 @@ class PairSearch:
         """The best candidate for each row of levels in `queries`."""
         if not len(self._coupled):
             return np.full(len(queries), self._bias.argmax())
+        if queries.size and not 0 <= queries.min() <= queries.max() < self._tables.shape[1]:
+            raise IndexError("a query has a level that the tables lack")
         queries = np.ascontiguousarray(queries[:, self._coupled], np.uint8)
         best = np.empty(len(queries), np.int64)
         exact, rounded = (self._tables, self._bias), (self._tile_terms, self._tile_bias)

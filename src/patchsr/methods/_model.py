@@ -5,16 +5,24 @@ import functools
 import json
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from patchsr.arrays import Array, Plane
+from patchsr.arrays import Array, Floats, Plane, as_floats
 from patchsr.compute.threads import thread_count, use_threads
 from patchsr.errors import InputError, first_line
-from patchsr.imaging.colour import BLEED_REACH, check_image, enlarge_channels, has_alpha
+from patchsr.imaging.colour import (
+    BLEED_REACH,
+    check_image,
+    enlarge_channels,
+    has_alpha,
+    without_alpha,
+)
 from patchsr.imaging.degradation import Degradation
+from patchsr.imaging.levels import Levels
+from patchsr.imaging.sampling import limited
 from patchsr.imaging.tiles import enlarge_in_tiles
 from patchsr.methods import method_class
 from patchsr.methods._base import Arrays, Method, Restore
@@ -56,13 +64,14 @@ class Model:
 
     @classmethod
     def train(
-        cls, method: Method, images: Sequence[Array], degradation: Degradation, seed: int
+        cls, method: Method, images: Iterable[Array], degradation: Degradation, seed: int
     ) -> "Model":
         """Fit `method` to grey high-resolution images on the 0-255 scale."""
         method.check(degradation)
         if seed < 0:
             raise InputError(f"seed={seed}: should be at least 0")
-        images = [image for image in images if min(image.shape) >= degradation.scale]
+        usable = (image for image in images if min(image.shape) >= degradation.scale)
+        images = limited(usable, np.random.default_rng([seed, 2]))
         with use_threads(thread_count()):
             arrays = method.fit(images, degradation, np.random.default_rng(seed))
         return cls(method, degradation, arrays)
@@ -75,28 +84,49 @@ class Model:
     @functools.cached_property
     def restore(self) -> Restore:
         """The bare method: from one float32 plane on the 0-255 scale to its unrounded estimate."""
-        return self.method.restorer(self.arrays, self.degradation)
+        restore, scale = self.method.restorer(self.arrays, self.degradation), self.scale
 
-    def upscale(self, image: Array, tile: int = 512) -> Array:
+        def checked(low: Plane) -> Plane:
+            high = as_floats(restore(as_floats(low)))
+            if high.shape != (scale * low.shape[0], scale * low.shape[1]):
+                raise ValueError(f"{self.method.name} made shape {high.shape} of {low.shape}")
+            return high
+
+        return checked
+
+    def __getstate__(self) -> dict[str, object]:
+        # Process pools pickle their arguments, and `restore` is a closure.
+        return {name: value for name, value in vars(self).items() if name != "restore"}
+
+    def upscale(self, image: Array, tile: int = 512, *, any_range: bool = False) -> Array:
         """Enlarge an image, keeping its dtype and channels.
 
         Parameters
         ----------
-        image : (height, width) or (height, width, channels) of uint8, uint16, or float in 0-1
-            The channels are grey, grey and alpha, RGB or RGBA.
+        image : (height, width) or (height, width, channels) of uint8, (u)int16, or float in 0-1
+            The channels are grey, grey and alpha, RGB or RGBA. A Pillow image serves too.
         tile
             The side, in input pixels, of the pieces that are worked on at a time.
+        any_range
+            Take floats outside 0 to 1, such as counts or heights.
         """
         if tile < 1:
             raise InputError(f"tile={tile}: should be at least 1")
-        pixels, restore = check_image(image), self.restore
+        image = check_image(image, any_range)
+        pixels = np.atleast_3d(image)
+        out = self.enlarge(pixels, Levels.of(without_alpha(pixels)), tile)
+        return out[..., 0] if image.ndim == 2 else out
 
-        def enlarge(piece: Array) -> list[Plane]:
-            return enlarge_channels(piece, restore, self.degradation.bicubic)
+    def enlarge(self, pixels: Array, levels: Levels, tile: int = 512) -> Array:
+        """`upscale` for checked (height, width, channels) pixels whose range is already known."""
+        restore = self.restore
+
+        def enlarge(planes: Floats) -> list[Plane]:
+            return enlarge_channels(planes, restore, self.degradation.bicubic)
 
         margin = self.method.reach(self.degradation) + BLEED_REACH * has_alpha(pixels)
-        out = enlarge_in_tiles(pixels, enlarge, self.scale, tile, margin, self.method.period())
-        return out[..., 0] if np.ndim(image) == 2 else out
+        period = self.method.period()
+        return enlarge_in_tiles(pixels, levels, enlarge, self.scale, tile, margin, period)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a pickle-free .npz file, atomically. docs/library.md gives the format."""

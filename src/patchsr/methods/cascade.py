@@ -62,6 +62,8 @@ class Cascade(Method):
     """The fresh patches that each stage trains on."""
     shrinkage: Annotated[Real, Field(gt=0, le=1e9)] = 100.0
     """How many samples the parent's regressor counts for."""
+    noise_floor: Annotated[Real, Field(ge=0, le=100)] = 0.05
+    """The grey levels of noise that the regressors expect in every feature."""
     smallest_zoom: Annotated[Real, Field(ge=0.1, le=1)] = 0.5
     """How far the copies of the training images are reduced at most."""
     projection: Flag = True
@@ -146,7 +148,9 @@ class Cascade(Method):
         return {
             "features": matrix.copy(),
             "thresholds": tree.thresholds,
-            "regressors": equations.solve(self.shrinkage).clip(-6e4, 6e4).astype(np.float16),
+            "regressors": equations.solve(self.shrinkage, self.noise_floor**2)
+            .clip(-6e4, 6e4)
+            .astype(np.float16),
         } | {f"anchors{depth}_": level for depth, level in enumerate(tree.levels)}
 
     def shapes(self, degradation: Degradation) -> Shapes:
@@ -174,7 +178,9 @@ class Cascade(Method):
         return restore
 
     def reach(self, degradation: Degradation) -> int:
-        return 8 * self.projection + (self.stages + 1) * (self.span + 2)
+        # Each stage's own margin is generous, and covers part of the projection's.
+        beyond = max(8, degradation.projection_reach - 7) if self.projection else 0
+        return beyond + (self.stages + 1) * (self.span + 2)
 
     def _estimator(self, arrays: Arrays, degradation: Degradation, stages: int) -> Restore:
         grid = self.grid(degradation)

@@ -11,5 +11,8 @@ class Deconvolution(Method):
 
     learns = False
 
+    def reach(self, degradation: Degradation) -> int:
+        return 4 + degradation.projection_reach
+
     def restorer(self, arrays: Arrays, degradation: Degradation) -> Restore:
         return lambda low: degradation.project(degradation.bicubic(low), low).clip(0, 255)

@@ -48,6 +48,8 @@ class Dual(Method):
     """The share of the features' energy that their principal components keep."""
     max_patches: Annotated[Whole, Field(ge=1, le=10_000_000)] = 200_000
     """Where the images hold more patches, a random sample of this many is used."""
+    rank_floor: Annotated[Real, Field(ge=0, le=1e6)] = 0.01
+    """A ridge lifts the least eigenvalue of QQ' in eq. 4 to the energy of this many patches."""
     projection: Flag = False
     """Project the result onto the observation, which the paper does not."""
 
@@ -86,7 +88,7 @@ class Dual(Method):
             low_dictionary = ksvd(features, atoms, self.sparsity, self.iterations, rng)  # eq. 2
             codes = SparseCoder(low_dictionary, self.sparsity)(features)
             details = gather(grid.patches, map(grid.pad, missing), corners)
-            high_dictionary = _least_squares(codes, atoms, details)
+            high_dictionary = _least_squares(codes, atoms, details, self.rank_floor)
             arrays[f"features{stage}"] = as_floats(matrix)
             arrays[f"low_dictionary{stage}"] = low_dictionary
             arrays[f"high_dictionary{stage}"] = high_dictionary
@@ -124,7 +126,8 @@ class Dual(Method):
             raise InputError(f"patch_size={self.patch_size}: less than the stride, so leaves gaps")
 
     def reach(self, degradation: Degradation) -> int:
-        return 16 + len(self.atoms) * self.grid(degradation).window // degradation.scale
+        beyond = max(16, degradation.projection_reach) if self.projection else 16
+        return beyond + len(self.atoms) * self.grid(degradation).window // degradation.scale
 
     def _stages(self, arrays: Arrays, degradation: Degradation) -> list[Callable[[Plane], Plane]]:
         return [self._stage(arrays, k, self.grid(degradation)) for k in range(len(self.atoms))]
@@ -140,14 +143,14 @@ class Dual(Method):
         return lambda estimate: grid.add_average(estimate, predict)
 
 
-def _least_squares(codes: Codes, atoms: int, details: Floats) -> Floats:
-    """Eq. 4, with a ridge just large enough that an unused atom gets no detail."""
+def _least_squares(codes: Codes, atoms: int, details: Floats, floor: float) -> Floats:
+    """Eq. 4, which needs Q of full row rank. A ridge makes up for too few patches."""
     from scipy import sparse  # Only training pays for this import.
 
     rows = np.arange(0, codes.atoms.size + 1, codes.atoms.shape[1])
     weights = codes.weights.ravel().astype(np.float64)
     q = sparse.csr_array((weights, codes.atoms.ravel(), rows), (len(details), atoms))
     gram = (q.T @ q).toarray()
-    return as_floats(
-        np.linalg.solve(gram + 1e-9 * gram.trace() / atoms * np.eye(atoms), q.T @ details)
-    )
+    lacking = floor * gram.trace() / len(details) - np.linalg.eigvalsh(gram)[0]
+    ridge = max(lacking, 1e-9 * gram.trace() / atoms)
+    return as_floats(np.linalg.solve(gram + ridge * np.eye(atoms), q.T @ details))

@@ -9,7 +9,7 @@ from PIL import Image
 from patchsr.arrays import Array
 from patchsr.compute.threads import parallel_map
 from patchsr.imaging.degradation import Degradation
-from patchsr.imaging.reading import SUFFIXES
+from patchsr.imaging.picture import SUFFIXES
 from patchsr.methods import method_class
 from patchsr.methods._model import Model
 from patchsr.report.pictures import Pictures, to_bytes

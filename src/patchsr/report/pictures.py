@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from patchsr.arrays import Array, Plane
-from patchsr.imaging.colour import colour_differences, white, with_colour
+from patchsr.imaging.colour import colour_differences, with_colour
 from patchsr.report.results import Run
 from patchsr.store.files import read_planes
 
@@ -47,7 +47,7 @@ class Pictures:
             self.original = plane(run, "images", number)
             return
         source, reduction = _cropped(source, run.scale), degradation(run)
-        self.original = source * np.float32(255 / white(source.dtype))
+        self.original = source
         self._low = np.stack([*map(reduction.reduce, colour_differences(source, self._convention))])
         self._high = np.stack([*map(reduction.bicubic, self._low)])
 

@@ -16,7 +16,6 @@ _DISTRIBUTIONS = {
     "PIL": ["pillow"],
     "numba": ["numba", "llvmlite", "numpy"],
     "skimage": ["scikit-image", "scipy"],
-    "pyrtools": ["pyrtools", "scipy"],
     "yaml": ["pyyaml"],
 }
 """Those that compute for an import, where they are not simply the one of that name."""
