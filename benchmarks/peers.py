@@ -7,6 +7,7 @@ from pathlib import Path
 
 THREADS = int(os.environ.setdefault("OMP_NUM_THREADS", "2"))  # Libraries read it as they load.
 
+import baseline_cases  # noqa: E402
 import boosting_cases  # noqa: E402
 import cascade_cases  # noqa: E402
 import pandas as pd  # noqa: E402
@@ -19,6 +20,8 @@ CASES = {
     "boosting": boosting_cases.boosting,
     "pair_search": boosting_cases.pair_search,
     "cascade_fast": cascade_cases.cascade_fast,
+    "aplus_upscale": baseline_cases.aplus_upscale,
+    "lasso": baseline_cases.lasso,
 }
 
 warnings.filterwarnings("ignore", module="sklearn")

@@ -37,6 +37,10 @@ SMALL = {
     "adaboost-literal": _BOOSTING,
     "nearest": {"samples": 1500, "patch_size": 9},
     "ridge": {"samples": 1500, "patch_size": 9},
+    **{name: {"atoms": 64} for name in ("gr", "anr", "ne-ls", "ne-nnls", "ne-lle")},
+    "aplus": {"atoms": 64, "sizes": 2, "nearest": 512},
+    "scsr": {"atoms": 64, "samples": 6000, "iterations": 5, "back_projections": 5},
+    "raisr": {"patch_size": 5, "angles": 8},
     "cascade": _CASCADE | {"stages": 2},
     "cascade-fast": _CASCADE,
 }

@@ -1,3 +1,2 @@
-# The standard protocol: MATLAB-style antialiased reduction.
+# The standard protocol: MATLAB-style antialiased reduction, which is not rounded.
 kernel: bicubic
-rounding: true

@@ -1,2 +1,2 @@
-# Every method and kind of output on stand-in images, with no download.
+# Both papers and the cascade on stand-in images, with no download.
 experiments: [demo/table1, demo/faces, demo/beyond, demo/sweep]

@@ -11,6 +11,7 @@ seen: ["${dataset}-seen"]  # The paper also tests on the part that it trains on.
 methods: [spline, adaboost, adaboost-b1.1, adaboost-literal, nearest, ridge, dual]
 metrics: [psnr, ssim, bias]
 colour: grey
+round_result: false
 border: 0
 variants:
   - {name: adaboost-b1.1, title: "AdaBoost, b=1.1", method: adaboost, set: adaboost.b=1.1}

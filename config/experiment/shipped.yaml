@@ -8,6 +8,7 @@ train: t91
 test: [set14]
 methods: [cascade-fast]
 colour: grey
+round_result: false
 cascade-fast:
   stages: ${by_scale:3,2,2}
   branches: [16, 16]

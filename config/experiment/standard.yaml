@@ -7,9 +7,12 @@ train: t91
 test: [set5, set14]
 methods: [bicubic, zeyde, dual, cascade-fast, cascade]
 published: true
-zeyde:
-  patch_size: ${by_scale:9,13,16}
+zeyde:  # As Timofte et al. run it. Their own methods start from this very dictionary.
+  atoms: [1024]
+  patch_size: ${by_scale:6,9,12}
+  filter_spacing: ${degradation.scale}
 dual:
-  patch_size: ${by_scale:9,13,16}
+  patch_size: ${by_scale:6,9,12}
+  filter_spacing: ${degradation.scale}
 sweep:
   degradation.scale: [2, 3, 4]

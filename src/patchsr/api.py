@@ -1,9 +1,9 @@
 """The library's front door."""
 
+import dataclasses
 import functools
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from patchsr.errors import InputError
 from patchsr.imaging.colour import to_grey
 from patchsr.imaging.degradation import Degradation
 from patchsr.methods import method_class
-from patchsr.methods._model import Model
+from patchsr.methods._base import Method
+from patchsr.methods._model import Model, shipped_file
 from patchsr.parameters import build, defaults, refuse_idle
 
 __all__ = ["Degradation", "InputError", "Model", "load", "train", "upscale", "use_threads"]
@@ -50,7 +51,7 @@ def upscale(
 
 
 def train(
-    method: str,
+    method: str | Method,
     images: Iterable[Array],
     *,
     scale: int | None = None,
@@ -63,7 +64,7 @@ def train(
     Parameters
     ----------
     method
-        A name such as "dual", "adaboost" or "cascade".
+        A name such as "dual", "aplus" or "cascade", or a method object, which may be your own.
     images
         Each as for `upscale`. Training uses their grey values, and a sample of 48 megapixels if
         there are more. A generator keeps the rest out of memory.
@@ -83,7 +84,14 @@ def train(
     >>> model.upscale(data.text()).shape
     (344, 896)
     """
-    chosen = build(method_class(method), parameters)
+    if isinstance(method, str):
+        chosen = build(method_class(method), parameters)
+    elif isinstance(method, Method):
+        chosen = (
+            build(type(method), dataclasses.asdict(method) | parameters) if parameters else method
+        )
+    else:
+        raise InputError(f"method should be a name or a method object, not {method!r}")
     refuse_idle(chosen, parameters)
     if degradation is None:
         degradation = build(
@@ -125,4 +133,4 @@ def choose_model(scale: int | None, model: Model | None) -> Model:
 
 @functools.cache
 def _shipped(scale: int) -> Model:
-    return Model.load(Path(__file__).parent / "models" / f"x{scale}.npz")
+    return Model.load(shipped_file(scale))

@@ -95,8 +95,17 @@ def make_parser() -> argparse.ArgumentParser:
         help="reduce as papers do, or as the model was trained (default: standard, unless the "
         "model undoes a Gaussian blur)",
     )
-    for sub in upscale, evaluate:
-        sub.add_argument("-m", "--model", type=Path, help="a model file (default: the shipped one)")
+    evaluate.add_argument(
+        "-m",
+        "--model",
+        action="append",
+        help="a model file, an ONNX network, a folder of another tool's outputs, or shipped (the "
+        "default); repeat it to compare several",
+    )
+    evaluate.add_argument(
+        "--metrics", nargs="+", default=["ssim"], metavar="NAME", help="beside psnr (default: ssim)"
+    )
+    upscale.add_argument("-m", "--model", type=Path, help="a model file (default: the shipped one)")
     return parser
 
 

@@ -1,6 +1,8 @@
 """The workflow on a cluster, from Python, as a module, and in the manual's examples."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -118,3 +120,8 @@ def test_following_the_page_on_adding_a_method_and_a_dataset(tmp_path):
     scores = pd.read_csv(root / "results/sharpen/table1/psnr.csv").groupby("method")["psnr"]
     assert scores.size().tolist() == [2, 2]
     assert scores.mean()["sharpen"] > scores.mean()["bicubic"] + 1
+
+    shutil.copytree(ROOT / "tests", root / "tests")
+    contract = "-m", "pytest", "-q", "tests/methods/test_contract.py", "-k", "sharpen"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(["src", "tests"])}
+    subprocess.run([sys.executable, *contract], cwd=root, env=environment, check=True)

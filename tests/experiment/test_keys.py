@@ -106,13 +106,21 @@ def test_the_code_key_covers_every_module_that_a_job_loads():
     keyed, _ = imported(script, "patchsr.methods.adaboost_literal")
     assert {path.name for path in set(map(Path, loaded.split())) - keyed} == {
         "errors.py",
+        "plugins.py",
         "progress.py",
         "running.py",
     }
 
 
 def test_imports_point_one_way():
-    layers = ["compute", "imaging learning", "methods datasets store", "experiment", "report"]
+    layers = [
+        "compute",
+        "imaging learning",
+        "methods datasets store",
+        "outside",
+        "experiment",
+        "report",
+    ]
     for height, layer in enumerate(layers):
         above = " ".join(layers[height + 1 :]).split()
         for folder in layer.split():

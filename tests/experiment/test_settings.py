@@ -110,7 +110,7 @@ def test_train_reaches_rows_that_have_their_own_data():
 
 def test_an_override_replaces_the_files_sweep_and_interpolations_follow():
     found = runs("standard", set="degradation.scale=3 methods=dual test=set5")
-    assert values("dual.patch_size", found) == [13]
+    assert values("dual.patch_size", found) == [9]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_an_override_replaces_the_files_sweep_and_interpolations_follow():
         ("faces", {"set": "train=umist-unseen"}, "is also in train=umist-unseen"),
         ("table1", {"set": "train=t91 test=t91-validation"}, "declare it with seen=t91-validation"),
         ("table1", {"set": "methods=[duel]"}, "did you mean 'dual'"),
-        ("table1", {"set": "methods=[xyz]"}, "choose from adaboost, "),
+        ("table1", {"set": "methods=[xyz]"}, "choose from .*bicubic, "),
         ("table1", {"set": "test=set55"}, "did you mean 'set5'"),
         ("table1", {"set": "metrics=[psnr,sim]"}, "did you mean 'ssim'"),
         ("table1", {"set": "crops=[Lenna]"}, "did you mean 'Lena'"),

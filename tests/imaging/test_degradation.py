@@ -9,6 +9,7 @@ from skimage import data
 
 import patchsr
 from patchsr import Degradation
+from patchsr.imaging.degradation import round_to_8_bits
 from patchsr.imaging.metrics import psnr, ssim
 from patchsr.report.published import STANDARD
 
@@ -78,6 +79,15 @@ def test_projection_explains_the_observation_and_nears_the_truth(scale, kernel, 
     assert moved + left == pytest.approx(np.sum(np.square(high - start, dtype=float)), rel=1e-3)
 
 
+@pytest.mark.parametrize(("name", "pillows"), [("bilinear", "BILINEAR"), ("lanczos", "LANCZOS")])
+def test_other_interpolations_equal_pillow_inside(name, pillows):
+    low, degradation = noise(20, 140), Degradation(scale=3, kernel="bicubic")
+    expected = np.array(Image.fromarray(low).resize((420, 60), Image.Resampling[pillows]))
+    np.testing.assert_allclose(
+        getattr(degradation, name)(low)[9:-9, 9:-9], expected[9:-9, 9:-9], atol=1e-3
+    )
+
+
 def test_noise_has_the_stated_deviation(rng):
     low = Degradation(noise=5.0).apply(np.full((401, 401), 100.0), rng)
     assert low.shape == (200, 200)
@@ -95,9 +105,9 @@ def test_metrics_on_worked_cases():
 @pytest.mark.parametrize("dataset", ["set5", "set14"])
 def test_standard_protocol_gives_the_published_bicubic(mirror, dataset):
     images = dataset_images(dataset, "luma").values()
-    for scale, published in zip((2, 3, 4), STANDARD["Bicubic"][dataset], strict=True):
-        d = Degradation(scale=scale, kernel="bicubic", rounding=True)
-        ours = measure(lambda low, d=d: d.bicubic(low).clip(0, 255), d, images, scale)
+    for scale, published in zip((2, 3, 4), STANDARD["bicubic"].means[dataset], strict=True):
+        d = Degradation(scale=scale, kernel="bicubic")
+        ours = measure(lambda low, d=d: round_to_8_bits(d.bicubic(low)), d, images, scale)
         assert ours.mean() == pytest.approx(published, abs=0.02)
 
 

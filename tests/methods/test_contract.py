@@ -1,5 +1,6 @@
 """What every method must do. A new method is covered as soon as its file exists."""
 
+import contextlib
 import copy
 import pickle
 import sys
@@ -10,6 +11,7 @@ from helpers import SMALL, measure, small_model, training_images
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba.core.dispatcher import Dispatcher
+from scipy import ndimage
 from skimage import data
 
 import patchsr
@@ -17,7 +19,24 @@ from patchsr.methods import method_class, method_names
 
 pytestmark = pytest.mark.parametrize("name", method_names())
 CANNOT_WORK = {"adaboost-literal"}
-QUICK = {"cascade": {"samples": 100_000, "stages": 3}}
+SAMPLES_AT_RANDOM = {
+    "adaboost",
+    "adaboost-literal",
+    "nearest",
+    "ridge",
+    "dual",
+    "zeyde",
+    "gr",
+    "anr",
+    "aplus",
+    "ne-ls",
+    "ne-nnls",
+    "ne-lle",
+    "scsr",
+    "cascade",
+    "cascade-fast",
+}
+QUICK = {"cascade": {"samples": 100_000, "stages": 3}, "scsr": {"iterations": 5}}
 """Where the defaults would take long even on one small image."""
 GRIDS = [(2, "gaussian"), (3, "bicubic"), (4, "gaussian")]
 
@@ -81,7 +100,8 @@ def test_the_seed_decides_the_result_and_the_threads_do_not(name):
 
     first = result(1, 0)
     np.testing.assert_array_equal(first, result(2, 0))
-    assert np.array_equal(first, result(2, 1)) != method_class(name).learns
+    if name in SAMPLES_AT_RANDOM or not method_class(name).learns:
+        assert np.array_equal(first, result(2, 1)) != method_class(name).learns
 
 
 @pytest.mark.parametrize(
@@ -149,6 +169,13 @@ def test_one_small_image_at_default_settings_does_no_harm(name, side):
             for f in (model.restore, model.degradation.bicubic)
         )
         assert ours > bicubic - 0.3
+
+
+def test_smooth_training_data_gives_finite_pixels(name):
+    smooth = ndimage.gaussian_filter(data.camera()[:200, 100:300], 4)
+    with contextlib.suppress(patchsr.InputError):
+        model = patchsr.train(name, [smooth], **SMALL.get(name, {}))
+        assert np.isfinite(model.restore(data.camera()[60:160, 150:250])).all()
 
 
 def test_a_used_model_can_go_to_another_process(name):

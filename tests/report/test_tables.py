@@ -28,7 +28,15 @@ def report(experiment, overrides="", psnr=usual):
             e.name for e in request.jobs.entries(run["dataset"], run["settings"]["test_every"])
         ]
         scores = [
-            {"image": name, "psnr": psnr(run, name), "ssim": 0.9, "bias": 0.0} for name in names
+            {
+                "image": name,
+                "psnr": psnr(run, name),
+                "ssim": 0.9,
+                "bias": 0.0,
+                "seconds": 1,
+                "pixels": 4e6,
+            }
+            for name in names
         ]
         Path(run["files"]["scores"]).parent.mkdir(parents=True, exist_ok=True)
         Path(run["files"]["scores"]).write_text(json.dumps(scores))
@@ -69,6 +77,16 @@ def test_the_wide_table_groups_its_head_and_marks_the_best():
     assert r"A\&B, sparsity=1 & 31.50 $\pm$ 0.71 &" in latex
     assert r"\label{tab:x:table1:wide}" in latex
     assert latex.count("Bicubic &") == 1
+
+
+def test_the_benchmark_sets_published_values_and_their_training_beside_ours():
+    _, summary = report("benchmark", "test=b100 degradation.scale=3 methods=[aplus,lanczos]")
+    (table,) = summary["tables"]
+    rows = {row[0]: row[1:] for row in table["body"]}
+    assert rows["A+"] == ["T91", "32.07", "28.29", "0.9000", "0.250", "T91"]
+    assert rows["VDSR"] == ["", "", "28.82", "", "", "T91 and BSD200"]
+    _, summary = report("benchmark", "test=b100 methods=[aplus] round_result=false")
+    assert "ublished" not in summary["text"]
 
 
 def test_captions_mention_only_what_the_table_holds():

@@ -41,7 +41,7 @@ wildcard_constraints:
     name=store.NAME,
     experiment=one_of(set(EXPERIMENTS) - {"demo"}),
     page="demo/|",
-    method=one_of(method_names()),
+    method=one_of(method_names()) + r"|(?:folder|onnx|model)_\w+",
     dataset=r"[\w-]+",
     scale=r"\d",
     key=r"[0-9a-f]{16}",
@@ -115,6 +115,7 @@ def made_by_key(role):
 
 grey_images = made_by_key("images")
 degraded_images = made_by_key("low")
+base_model = made_by_key("base")
 trained_model = made_by_key("model")
 estimated_images = made_by_key("estimates")
 
@@ -124,8 +125,8 @@ def job_settings(wildcards):
 
 
 def megapixels(file):
-    """Of the float32 planes in a file of the store; none before it is made."""
-    return os.path.getsize(file) / 4e6 if os.path.exists(file) else 0
+    """Of the images in a file of the store; none before it is made."""
+    return store.count_pixels(file) / 1e6 if os.path.exists(file) else 0
 
 
 def threads_for(wildcards, size):
@@ -152,7 +153,7 @@ def scoring_threads(wildcards, input):
 
 def memory(wildcards, input, attempt):
     base = 4000 if job_by_key(wildcards.key)["heavy"] else 2000
-    return attempt * round(base + 16 * sum(map(megapixels, input)))
+    return attempt * round(base + 16 * min(sum(map(megapixels, input)), 200))
 
 
 def minutes(base):

@@ -46,6 +46,7 @@ rule train:
     """Train one method."""
     input:
         images=grey_images,
+        base=base_model,
     output:
         "results/store/train/{method}-{dataset}-x{scale}-{key}.npz",
     log:
@@ -86,6 +87,29 @@ rule infer:
         "infer {wildcards.method} on {wildcards.dataset} x{wildcards.scale}"
     script:
         "../scripts/infer.py"
+
+
+rule outside:
+    """Take one dataset's estimates from a folder, a network or a saved model."""
+    input:
+        images=grey_images,
+        low=degraded_images,
+    output:
+        "results/store/outside/{method}-{dataset}-x{scale}-{key}.npz",
+    log:
+        "results/store/logs/outside/{method}-{dataset}-x{scale}-{key}.log",
+    benchmark:
+        "results/store/benchmarks/outside/{method}-{dataset}-x{scale}-{key}.tsv"
+    threads: inference_threads
+    resources:
+        mem_mb=memory,
+        runtime=minutes(30),
+    params:
+        settings=job_settings,
+    message:
+        "take {wildcards.method} on {wildcards.dataset} x{wildcards.scale}"
+    script:
+        "../scripts/outside.py"
 
 
 rule score:

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from patchsr.arrays import Plane
-from patchsr.imaging.degradation import Degradation
+from patchsr.imaging.degradation import Degradation, round_to_8_bits
 from patchsr.methods import method_class
 from patchsr.methods._model import Model
 from patchsr.store.files import read_planes, write_stack
@@ -14,7 +14,8 @@ from patchsr.store.running import job
 
 def timed(low: Plane) -> tuple[dict[str, Plane], float]:
     start = time.process_time()
-    return {"plane": restore(low)}, time.process_time() - start
+    high, seconds = restore(low), time.process_time() - start
+    return {"plane": round_to_8_bits(high) if settings["round"] else high}, seconds
 
 
 with job(snakemake):

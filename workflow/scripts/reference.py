@@ -13,6 +13,8 @@ OF_THE_PAPERS = {"psnr.csv", "fig1.png", "error_curve_coarse.csv", "timing.csv",
 with job(snakemake):
     for file in snakemake.input:
         name = Path(file).relative_to(RESULTS / "paper")
+        if name.as_posix() == "benchmark/psnr.csv":  # Its 8000 rows change with every timing.
+            continue
         if name.name in EVERYWHERE or (name.name in OF_THE_PAPERS and len(name.parts) == 2):
             with atomic(RESULTS / "reference" / name) as scratch:
                 shutil.copyfile(file, scratch)

@@ -11,4 +11,5 @@ with job(snakemake):
     method = method_class(settings["method"])(**settings["parameters"])
     degradation = Degradation(**settings["degradation"])
     images = read_planes(snakemake.input.images)
-    Model.train(method, images, degradation, settings["seed"]).save(snakemake.output[0])
+    base = Model.load(snakemake.input.base) if snakemake.input.base else None
+    Model.train(method, images, degradation, settings["seed"], base).save(snakemake.output[0])

@@ -15,8 +15,10 @@ from patchsr.compute.simd import (
     aligned_empty,
     at,
     fma,
+    lane_sum,
     largest,
     load,
+    load_first,
     maximum,
     require_padded,
     splat,
@@ -120,6 +122,29 @@ def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
     out = aligned_empty((len(rows), matrices.shape[2]))
     choices = as_indices(choices, len(matrices))
     _multiply_chosen(as_floats(rows), choices, require_padded(matrices), out)
+    return out
+
+
+@kernel
+def _filter_chosen(padded: Floats, choices: Indices, filters: Floats, out: Floats) -> None:
+    side, width = filters.shape[1], filters.shape[2]
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            total, weights = splat(0), choices[y, x] * side * width
+            for row in range(side):
+                for k in range(0, side, LANES):
+                    pixels = load_first(padded, (y + row) * padded.shape[1] + x + k, side - k)
+                    total = fma(pixels, load(filters, weights + row * width + k), total)
+            out[y, x] = lane_sum(total)
+
+
+def filter_chosen(padded: Floats, choices: Indices, filters: Floats) -> Floats:
+    """Correlate each square window of a plane with `filters[choices[y, x]]`, from `pad_rows`."""
+    side, out = filters.shape[1], np.empty(choices.shape, np.float32)
+    if padded.shape != tuple(n + side - 1 for n in choices.shape) or filters.shape[2] < side:
+        raise ValueError(f"a plane of shape {padded.shape} has no window for each choice")
+    arrays = as_floats(padded), as_indices(choices, len(filters)), require_padded(filters)
+    _filter_chosen(*arrays, out)
     return out
 
 

@@ -53,14 +53,16 @@ def require_padded(array: Array) -> Floats:
 
 
 class Vector(types.Type):
-    """One register of float32 or int16 values."""
+    """One register of float32, int16 or int32 values."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.is_float = dtype == types.float32
         self.lanes = REGISTER_BYTES * 8 // dtype.bitwidth
         self.suffix = f"v{self.lanes}{'f' if self.is_float else 'i'}{dtype.bitwidth}"
-        self.llvm = ir.VectorType(ir.FloatType() if self.is_float else ir.IntType(16), self.lanes)
+        self.llvm = ir.VectorType(
+            ir.FloatType() if self.is_float else ir.IntType(dtype.bitwidth), self.lanes
+        )
         super().__init__(f"Vector({dtype})")
 
 
@@ -83,8 +85,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _vector_of(array: Any) -> Vector:
     _require_flat(array)
-    if array.dtype not in (types.float32, types.int16):
-        raise TypingError(f"a register holds float32 or int16, not {array.dtype}")
+    if array.dtype not in (types.float32, types.int16, types.int32):
+        raise TypingError(f"a register holds float32, int16 or int32, not {array.dtype}")
     return Vector(array.dtype)
 
 
@@ -161,6 +163,43 @@ def splat(typing: Any, value: Any) -> Any:
         return _fill(builder, values[0], LANES)
 
     return Vector(types.float32)(types.float32), emit
+
+
+@intrinsic
+def splat_int(typing: Any, value: Any) -> Any:
+    """Put `value` in every lane of an int32 register."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _fill(builder, values[0], LANES)
+
+    return Vector(types.int32)(types.int32), emit
+
+
+@intrinsic
+def add_pair_products(typing: Any, a: Any, b: Any, total: Any) -> Any:
+    """Take each int32 lane of `a` and `b` as two int16, and add their dot product to `total`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shorts, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(v, shorts), wide) for v in values[:2])
+        )
+        halves = (a.llvm(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+        even, odd = (builder.shuffle_vector(products, products, lanes) for lanes in halves)
+        return builder.add(values[2], builder.add(even, odd))  # LLVM makes one instruction of this.
+
+    return total(a, b, total), emit
+
+
+@intrinsic
+def tagged_magnitude(typing: Any, vector: Any, mask: Any, tag: Any) -> Any:
+    """Return `abs(vector) & mask | tag`, so that a maximum also tells where it was."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        magnitude = _call(builder, f"abs.{vector.suffix}", vector.llvm, values[0], ir.IntType(1)(0))
+        return builder.or_(builder.and_(magnitude, values[1]), values[2])
+
+    return vector(vector, mask, tag), emit
 
 
 @intrinsic

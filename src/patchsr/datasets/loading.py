@@ -4,14 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from patchsr.arrays import Array
 from patchsr.datasets import sources
 from patchsr.errors import InputError
-from patchsr.imaging.colour import Convention, to_grey
-from patchsr.imaging.levels import Levels
+from patchsr.imaging.colour import Convention, grey_and_colour
 from patchsr.imaging.reading import read_picture
 
 
@@ -32,17 +30,14 @@ def load_images(
             from patchsr.datasets.fetching import fetch  # Local files need no HTTP library.
 
             path = fetch(sources.source(source), file)
-        pixels = read_picture(path).pixels
-        arrays = {"plane": to_grey(pixels, colour)}
-        if pixels.shape[2:] >= (3,):
-            rgb = pixels[..., :3]
-            arrays["colour"] = rgb if rgb.dtype == np.uint8 else Levels.of(rgb).to_grey_levels(rgb)
+        plane, rgb = grey_and_colour(read_picture(path).pixels, colour)
+        arrays = {"plane": plane} if rgb is None else {"plane": plane, "colour": rgb}
         if not tiles:
             yield arrays, name
             continue
         height, width, most = tiles
-        tops = range(0, pixels.shape[0] - height + 1, height)
-        lefts = range(0, pixels.shape[1] - width + 1, width)
+        tops = range(0, plane.shape[0] - height + 1, height)
+        lefts = range(0, plane.shape[1] - width + 1, width)
         places = list(itertools.product(tops, lefts))
         for top, left in places[:: max(1, len(places) // most)][:most]:
             tile = slice(top, top + height), slice(left, left + width)

@@ -4,7 +4,7 @@ import fnmatch
 import functools
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ Tree = dict[str, Any]
 
 
 def _by_scale(*values: Any, _root_: DictConfig) -> Any:
-    """`${by_scale:9,13,16}` is 9 at x2, 13 at x3 and 16 at x4."""
+    """`${by_scale:6,9,12}` is 6 at x2, 9 at x3 and 12 at x4."""
     return dict(enumerate(values, 2)).get(_root_.degradation.scale)
 
 
@@ -55,7 +55,10 @@ class Configs:
     def __init__(self, folder: Path) -> None:
         self.folder, self.read = folder.resolve(), functools.cache(self._read)
         self.options = functools.cache(lambda group: option_names(folder / group))
-        groups = {"degradation": Degradation} | {m: method_class(m) for m in method_names()}
+        groups: dict[str, type] = {"degradation": Degradation}
+        for name in method_names():
+            with suppress(InputError):  # A broken package stops only the runs that use it.
+                groups[name] = method_class(name)
         self.defaults: Tree = defaults(Protocol) | defaults(Presentation)
         self.defaults |= {name: defaults(cls) for name, cls in groups.items()}
         observed = (f"test_degradation.{key}" for key in defaults(Degradation) if key != "scale")

@@ -2,15 +2,21 @@
 
 import dataclasses
 import functools
+import glob
 import re
 from pathlib import Path
 from typing import Any
 
 from patchsr.datasets.selection import Entry
+from patchsr.datasets.sources import file_hash
 from patchsr.errors import InputError
 from patchsr.experiment.configs import Configs
 from patchsr.experiment.runs import Run
-from patchsr.imaging.metrics import METRICS
+from patchsr.imaging.metrics import metric_named
+from patchsr.methods._base import Method
+from patchsr.methods._model import Model
+from patchsr.outside.matching import find_outputs
+from patchsr.outside.rows import Outside
 from patchsr.parameters import active
 from patchsr.store.files import STORE
 from patchsr.store.keys import code_key, digest
@@ -23,6 +29,7 @@ class Jobs:
         self.by_key: dict[str, dict[str, Any]] = {}
         self.scripts, self.dataset = scripts, functools.cache(configs.dataset)
         self.entries, self.content = functools.cache(self._entries), functools.cache(self._content)
+        self._scales: dict[Path, int] = {}
         self._fetch = functools.cache(self._images)
 
     def of(self, run: Run, metrics: list[str]) -> dict[str, str]:
@@ -33,26 +40,81 @@ class Jobs:
         settings = {"degradation": active(observed), "seed": protocol.seed * observed.is_random}
         files["low"] = self._add("degrade", where, files, settings)
 
-        code: tuple[str, ...] = (type(method).__module__,)
-        model = {"method": method.name, "degradation": active(run.degradation)}
-        if method.learns:
-            self._refuse_overlap(run)
-            files["training"] = self._fetch(protocol.train, protocol.train_every, protocol.colour)
-            learnt = {k: v for k, v in active(method).items() if k not in method.inference_only}
-            label = f"{method.name}-{slug(protocol.train)}-x{observed.scale}"
-            settings = model | {"parameters": learnt, "seed": protocol.seed}
-            inputs = {"images": files["training"]}
-            files["model"] = self._add("train", label, inputs, settings, code, method.heavy)
-
-        label, settings = f"{method.name}-{where}", model | {"parameters": active(method)}
-        inputs = {role: files[role] for role in ("model", "low") if role in files}
-        files["estimates"] = self._add("infer", label, inputs, settings, code, method.heavy)
+        if isinstance(method, Outside):
+            label, files["estimates"] = self._outside(method, run, where, files)
+        else:
+            if method.learns:
+                self._refuse_overlap(run)
+                files["training"] = self._fetch(
+                    protocol.train, protocol.train_every, protocol.colour
+                )
+                files |= self._train(method, run, files["training"])
+            inputs: dict[str, str]
+            label, inputs = (
+                f"{method.name}-{where}",
+                {k: files[k] for k in ("model", "low") if k in files},
+            )
+            settings = {
+                "method": method.name,
+                "parameters": active(method),
+                "round": protocol.round_result,
+            }
+            settings["degradation"] = active(run.degradation)
+            files["estimates"] = self._add(
+                "infer", label, inputs, settings, _code(method), method.heavy
+            )
 
         border = observed.scale if protocol.border == "scale" else protocol.border
         inputs = {role: files[role] for role in ("images", "estimates")}
-        code = tuple(METRICS[name].function.__module__ for name in metrics)
+        metrics = [name for name in metrics if name != "time"]
+        code = tuple(metric_named(name).function.__module__ for name in metrics)
         settings = {"border": border, "metrics": sorted(metrics)}
         return files | {"scores": self._add("score", label, inputs, settings, code)}
+
+    def _train(self, method: Method, run: Run, images: str) -> dict[str, str]:
+        """The `model`, and the `base` model that it starts from, if any."""
+        base = method.base(run.degradation)
+        files = {"base": self._train(base, run, images)["model"]} if base else {}
+        learnt = {k: v for k, v in active(method).items() if k not in method.inference_only}
+        settings = {"method": method.name, "parameters": learnt, "seed": run.protocol.seed}
+        settings["degradation"] = active(run.degradation)
+        label = f"{method.name}-{slug(run.protocol.train)}-x{run.degradation.scale}"
+        inputs = {"images": images, **files}
+        return files | {
+            "model": self._add("train", label, inputs, settings, _code(method), method.heavy)
+        }
+
+    def _outside(
+        self, row: Outside, run: Run, where: str, files: dict[str, str]
+    ) -> tuple[str, str]:
+        """It is keyed by its content, wherever its files lie."""
+        path, outputs = Path(row.path), {}
+        if row.name == "folder":
+            names = (entry.name for entry in self.entries(run.test, run.protocol.test_every))
+            outputs = find_outputs(path, run.test, run.observed.scale, names)
+            for file in outputs.values():
+                if self._scales.setdefault(path / file, run.observed.scale) != run.observed.scale:
+                    raise InputError(
+                        f"{path / file}: would serve two scales; put each in x2/, x3/ or x4/"
+                    )
+        # A large network keeps its weights in a second file.
+        contents = [path / file for file in outputs.values()] or sorted(
+            path.parent.glob(f"{glob.escape(path.name)}*")
+        )
+        settings: dict[str, Any] = {
+            "degradation": active(run.observed),
+            "colour": run.protocol.colour,
+            "outputs": outputs,
+        }
+        settings |= {"round": run.protocol.round_result, "content": list(map(file_hash, contents))}
+        code = _code(Model.load(path).method) if row.name == "model" else ()
+        label, inputs = (
+            f"{row.name}_{slug(run.label).replace('-', '_')}-{where}",
+            {k: files[k] for k in ("images", "low")},
+        )
+        return label, self._add(
+            "outside", label, inputs, settings, code, row.name == "onnx", row=vars(row)
+        )
 
     def _add(
         self,
@@ -96,6 +158,10 @@ class Jobs:
                 f"{shared[0]} of test={run.test} is also in train={protocol.train}, which flatters "
                 f"{run.label}; if that is meant, declare it with seen={run.test}"
             )
+
+
+def _code(method: Method) -> tuple[str, ...]:
+    return (type(method).__module__,)
 
 
 def slug(dataset: str) -> str:

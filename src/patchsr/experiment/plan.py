@@ -14,6 +14,8 @@ from patchsr.store.keys import code_key, digest, versions
 RULES: tuple[str, ...] = "tables", "comparison", "sweep_plot", "time_plot"
 RULES += "fig2", "fig3", "fig4", "dual_inside", "face_curves"
 """Those of workflow/rules/report.smk that draw tables and figures."""
+_ANY_SHAPE = "beyond", "benchmark"
+"""The reports that can hold a sweep."""
 
 
 class Plan:
@@ -34,7 +36,7 @@ class Plan:
             "title": title,
             "note": self._shown.note,
             "report": "plain"
-            if is_swept and self._shown.report != "beyond"
+            if is_swept and self._shown.report not in _ANY_SHAPE
             else self._shown.report,
             "metrics": [m for m in self._metrics if any(m in e.shown.metrics for e in members)],
             "published": self._shown.published,
@@ -97,7 +99,7 @@ class Plan:
         boosts = bool(methods & {"adaboost", "adaboost-literal"})
         applies = {
             "sweep_plot": report == "plain" and (is_swept or bool(self.record["swept"])),
-            "time_plot": report == "beyond",
+            "time_plot": report in _ANY_SHAPE,
             "fig2": report == "faces" and boosts,
             "fig3": report == "table1" or (report == "faces" and boosts),
             "fig4": report == "table1",

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 from collections.abc import Iterator
+from pathlib import Path
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -14,10 +15,14 @@ from patchsr.experiment.schema import Presentation, Protocol, Variant
 from patchsr.imaging.degradation import Degradation
 from patchsr.methods import method_class, method_names
 from patchsr.methods._base import Method
+from patchsr.outside.rows import Outside
 from patchsr.parameters import active, build, defaults
 
 _PROTOCOL, _PRESENTATION = list(defaults(Protocol)), list(defaults(Presentation))
-_OF_EVERY_RUN, _PRESETS = ["seed", "colour", "border", "test_every"], {"degradation", "dataset"}
+_OF_EVERY_RUN, _PRESETS = (
+    ["seed", "colour", "border", "round_result", "test_every"],
+    {"degradation", "dataset"},
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Run:
     label: str
     title: str
     test: str
-    method: Method
+    method: Method | Outside
     degradation: Degradation
     observed: Degradation
     protocol: Protocol
@@ -62,7 +67,11 @@ class Experiment:
             first = _resolved(self._at(points[0]), [*_PROTOCOL, *_PRESENTATION, "degradation"])
         # A row that a swept key does not reach counts once.
         self.runs = list({repr((run.label, run.test, run.settings)): run for run in runs}.values())
-        methods = {run.method.name: active(run.method) for run in reversed(runs)}
+        methods = {
+            run.method.name: active(run.method)
+            for run in reversed(runs)
+            if isinstance(run.method, Method)
+        }
         self.config = first | dict(reversed(methods.items())) | {"sweep": self.sweep}
         """The first point, for people to read."""
 
@@ -82,22 +91,25 @@ class Experiment:
 
     def _runs(self, point: Tree) -> Iterator[Run]:
         variants, config = {row.name: row for row in self.shown.variants}, self._at(point)
-        shared = _conditions(config)
+        shared, labels = _conditions(config), dict[str, str]()
         for label in shared[0].methods:
-            if label not in variants and label not in method_names():
-                raise unknown("method", label, [*method_names(), *variants])
             row = variants.get(label) or Variant(name=label, method=label)
             data = {key: value for key in ("train", "test") if (value := getattr(row, key))}
             fixed, *others = overrides.points(overrides.read(row.set))
             self.configs.check_keys(fixed, f"the row {label}: ")
             own = self._at(data | point | fixed, label) if data or fixed else config
             protocol, degradation, observed = shared if own is config else _conditions(own)
-            cls = method_class(row.method)
-            method = build(cls, _resolved(own, [row.method])[row.method], f"{row.method}.")
-            try:
-                method.check(degradation)
-            except InputError as error:
-                raise InputError(f"{row.method}.{error}") from None
+            method = _method(row.method, own, degradation)
+            title = row.title or (method.title if label == row.method else label)
+            if isinstance(method, Outside) and label == row.method:
+                # Claims and published values go by label, so an outside row cannot take a method's.
+                label = title = (
+                    Path(label).name + "/" * (method.name == "folder")
+                    if title in method_names()
+                    else title
+                )
+            if labels.setdefault(label, row.name) != row.name:
+                raise InputError(f"methods: {labels[label]} and {row.name} would share a label")
 
             settings = {
                 k: v for k, v in (point | fixed).items() if k in self.sweep.keys() & _PRESETS
@@ -112,9 +124,26 @@ class Experiment:
             if others or not fixed.keys() <= taken - {"methods"}:
                 raise InputError(f"the row {label}: can set only single values that it uses")
             self.used |= (taken - fixed.keys()) | {f"labels.{n}" for n in (label, *protocol.test)}
-            title = row.title or (method.title if label == row.method else label)
             for test in protocol.test:
                 yield Run(label, title, test, method, degradation, observed, protocol, settings)
+
+
+def _method(name: str, config: DictConfig, degradation: Degradation) -> Method | Outside:
+    if outside := Outside.named(name, degradation.scale):
+        outside.check(degradation)
+        return outside
+    if name not in method_names():
+        variants = (variant.get("name") for variant in config.variants)
+        hint = f"; for the folder, write {name}/" if Path(name).is_dir() else ""
+        raise InputError(
+            f"{unknown('method', name, [*method_names(), *variants, 'shipped'])}{hint}"
+        )
+    method = build(method_class(name), _resolved(config, [name])[name], f"{name}.")
+    try:
+        method.check(degradation)
+    except InputError as error:
+        raise InputError(f"{name}.{error}") from None
+    return method
 
 
 def _conditions(config: DictConfig) -> tuple[Protocol, Degradation, Degradation]:

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from patchsr.errors import InputError, unknown
+from patchsr.errors import InputError
 from patchsr.imaging.colour import Convention
-from patchsr.imaging.metrics import METRICS
+from patchsr.imaging.metrics import metric_named
 from patchsr.parameters import Flag, Seed, Whole, parameters
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
@@ -55,7 +55,7 @@ class Protocol:
     """What is trained and tested, beside `degradation` and one group of keys per method."""
 
     methods: Annotated[Names, Field(min_length=1)] = ("bicubic", "dual")
-    """The rows: methods and variants."""
+    """The rows: methods, variants, and [outside rows](benchmark.md#outside-rows)."""
     train: str = "t91"
     """A dataset or a folder."""
     test: Annotated[Names, Field(min_length=1)] = ("set5",)
@@ -74,6 +74,8 @@ class Protocol:
     """`grey` is MATLAB's `rgb2gray`, and `luma` the Y of YCbCr, from 16 to 235."""
     border: Pixel | Literal["scale"] = "scale"
     """The pixels left out of the score on every side, or `scale`."""
+    round_result: Flag = True
+    """Round each result to 8 bits before it is scored."""
 
     def __post_init__(self) -> None:
         for key, names in ("methods", self.methods), ("test", self.test):
@@ -89,10 +91,10 @@ class Presentation:
     """Its heading on the page."""
     note: str = ""
     """A sentence that opens every caption."""
-    report: Literal["plain", "table1", "faces", "beyond"] = "plain"
-    """`table1`, `faces` or `beyond` adds that one's table, figures and claims."""
+    report: Literal["plain", "table1", "faces", "beyond", "benchmark"] = "plain"
+    """`table1`, `faces`, `beyond` or `benchmark` adds that one's table, figures and claims."""
     metrics: Annotated[Names, Field(min_length=1)] = ("psnr", "ssim")
-    """The columns: `psnr`, `ssim`, and `bias` in brightness."""
+    """The columns: `psnr`, `ssim`, `bias` in brightness, `time`, and those of other packages."""
     published: Flag = False
     """Add the published means that were measured under the same protocol."""
     labels: dict[str, str] | None = None
@@ -103,8 +105,8 @@ class Presentation:
     """Further rows that `methods` can name."""
 
     def __post_init__(self) -> None:
-        for metric in set(self.metrics) - set(METRICS):
-            raise unknown("metric", metric, METRICS)
+        for name in self.metrics:
+            metric_named(name)
 
 
 @parameters

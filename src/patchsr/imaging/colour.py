@@ -92,6 +92,14 @@ def to_grey(image: Array, convention: Convention = "grey", levels: Levels | None
     return as_floats(black + np.einsum("ijk,k->ij", levels.to_grey_levels(image), weights))
 
 
+def grey_and_colour(image: Array, convention: Convention) -> tuple[Plane, Array | None]:
+    """`to_grey`, and the RGB pixels from 0 to 255 if the image has colour."""
+    grey, rgb = to_grey(image, convention), without_alpha(np.atleast_3d(image))
+    if rgb.shape[2] == 1:
+        return grey, None
+    return grey, rgb if rgb.dtype == np.uint8 else Levels.of(rgb).to_grey_levels(rgb)
+
+
 def colour_differences(rgb: Array, convention: Convention) -> Floats:
     """Red, green and blue on the 0-255 scale, each minus the brightness that `to_grey` weighs."""
     weights = _GREY if convention == "grey" else _STUDIO_LUMA

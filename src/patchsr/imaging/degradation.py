@@ -116,6 +116,14 @@ class Degradation:
         """Interpolate with the Keys kernel, each sample staying where it was taken."""
         return resample(low, *(_axis(self, _bicubic, n) for n in low.shape))
 
+    def bilinear(self, low: Plane) -> Plane:
+        """Interpolate linearly, each sample staying where it was taken."""
+        return resample(low, *(_axis(self, _bilinear, n) for n in low.shape))
+
+    def lanczos(self, low: Plane) -> Plane:
+        """Interpolate with Lanczos's kernel, each sample staying where it was taken."""
+        return resample(low, *(_axis(self, _lanczos, n) for n in low.shape))
+
     def spline(self, low: Plane) -> Plane:
         """Interpolate with a cubic spline, each sample staying where it was taken."""
         return resample(low, *(_axis(self, _spline, n) for n in low.shape))
@@ -153,9 +161,7 @@ def _reduction(d: Degradation, n: int) -> Array:
             n * d.scale, positions, lambda x: shape(x / d.scale), 3 * d.scale, "symmetric"
         )
 
-    def gaussian(distance: Array) -> Array:
-        return np.exp(-0.5 * (distance / d.sigma) ** 2) * (np.abs(distance) <= d.size // 2)
-
+    gaussian = resampling.gaussian(d.sigma, d.size // 2)
     if d.order == "blur-first":
         return sampling_matrix(n * d.scale, positions, gaussian, d.size // 2, "symmetric")
     blur = sampling_matrix(n, np.arange(n), gaussian, d.size // 2, "edge")
@@ -168,6 +174,14 @@ def _positions(d: Degradation, n: int) -> Array:
 
 def _bicubic(d: Degradation, n: int) -> Array:
     return sampling_matrix(n, _positions(d, n), resampling.keys_cubic, 2, "symmetric")
+
+
+def _bilinear(d: Degradation, n: int) -> Array:
+    return sampling_matrix(n, _positions(d, n), resampling.triangle, 1, "symmetric")
+
+
+def _lanczos(d: Degradation, n: int) -> Array:
+    return sampling_matrix(n, _positions(d, n), resampling.lanczos, 3, "symmetric")
 
 
 def _spline(d: Degradation, n: int) -> Array:

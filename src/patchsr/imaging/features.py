@@ -5,28 +5,30 @@ import numpy as np
 from patchsr.arrays import Array, Floats, as_floats
 
 FILTER_HALO = 2
-_FIRST = np.array([0, 1, 0, -1, 0])
-_SECOND = np.array([1, 0, -2, 0, 1]) / 2
+"""The usual distance between taps, which is also how far a window reaches past its patch."""
 
 
-def filter_matrix(patch_size: int) -> Array:
+def filter_matrix(patch_size: int, spacing: int = FILTER_HALO) -> Array:
     """The matrix from a window to the four filtered patches inside it.
 
-    The order is first horizontal, first vertical, second horizontal, second vertical.
+    The taps are (1, -1) and (1, -2, 1) / 2, `spacing` pixels apart. The order is first horizontal,
+    first vertical, second horizontal, second vertical.
     """
-    side = patch_size + 2 * FILTER_HALO
+    side, (first, second) = patch_size + 2 * spacing, np.zeros((2, 2 * spacing + 1))
+    first[[spacing // 2, spacing // 2 + spacing]] = 1, -1
+    second[::spacing] = 0.5, -1, 0.5
 
     def convolution(taps: Array) -> Array:
         return np.sum([tap * np.eye(side, patch_size, -k) for k, tap in enumerate(taps[::-1])], 0)
 
-    crop = np.eye(side, patch_size, -FILTER_HALO)
+    crop = np.eye(side, patch_size, -spacing)
     blocks = []
-    for along in map(convolution, (_FIRST, _SECOND)):
+    for along in map(convolution, (first, second)):
         blocks += [np.kron(crop, along), np.kron(along, crop)]
     return np.hstack(blocks)
 
 
-def principal_features(windows: Floats) -> tuple[Floats, Array]:
+def principal_features(windows: Floats, spacing: int = FILTER_HALO) -> tuple[Floats, Array]:
     """Uncentred PCA of the filtered windows.
 
     Returns
@@ -36,7 +38,7 @@ def principal_features(windows: Floats) -> tuple[Floats, Array]:
     energy : (components,)
         The share of the energy that the components hold, cumulated.
     """
-    filters = filter_matrix(round(windows.shape[1] ** 0.5) - 2 * FILTER_HALO)
+    filters = filter_matrix(round(windows.shape[1] ** 0.5) - 2 * spacing, spacing)
     # The filters have far more outputs than rank, so use fewer that keep all inner products.
     gains, directions = np.linalg.eigh(filters @ filters.T)
     basis = (directions * np.sqrt(np.abs(gains)))[:, gains > 1e-9] * filters.any(1, keepdims=True)

@@ -1,20 +1,24 @@
 """The measures of a table, each one function of a true and an estimated plane from 0 to 255."""
 
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from patchsr import plugins
 from patchsr.arrays import Array
 from patchsr.compute.threads import parallel_map, spans
-from patchsr.errors import InputError
+from patchsr.errors import InputError, unknown
 
 Measure = Callable[[Array, Array], float]
 
 EXACT_DB = 100.0
 """A higher PSNR measures only the rounding of floats, as on a flat image."""
 _SSIM_WINDOW = 11
+_COLUMNS = "dataset", "image", "scale", "method", "seed", "published_psnr", "seconds", "pixels"
 
 
 class Metric(NamedTuple):
@@ -22,24 +26,39 @@ class Metric(NamedTuple):
 
     function: Measure
     title: str
-    digits: int
-    unit: str
-    merit: Callable[[float], float]
-
-
-METRICS: dict[str, Metric] = {}
+    digits: int = 4
+    unit: str = ""
+    merit: Callable[[float], float] = float
 
 
 def metric(
-    title: str, digits: int, unit: str = "", merit: Callable[[float], float] = float
+    title: str, digits: int = 4, unit: str = "", merit: Callable[[float], float] = float
 ) -> Callable[[Measure], Measure]:
-    """Make a function available to `metrics=[...]` under its own name."""
+    """Say how tables show a measure. Where less is better, give `merit=operator.neg`."""
 
-    def register(function: Measure) -> Measure:
-        METRICS[function.__name__] = Metric(function, title, digits, unit, merit)
+    def describe(function: Any) -> Measure:
+        function.metric = Metric(function, title, digits, unit, merit)
         return function
 
-    return register
+    return describe
+
+
+def metric_names() -> list[str]:
+    """Those of this file, and those of other packages."""
+    return plugins.names("metrics", [name for name, v in globals().items() if hasattr(v, "metric")])
+
+
+@functools.cache
+def metric_named(name: str) -> Metric:
+    """A function that does not say otherwise is shown under its name, and more is better."""
+    function = globals().get(name)
+    if not hasattr(function, "metric"):
+        if name not in metric_names():
+            raise unknown("metric", name, metric_names())
+        if name in _COLUMNS:
+            raise InputError(f"{name}: is a column of psnr.csv, so no metric can be called so")
+        function = plugins.load("metrics", name)
+    return getattr(function, "metric", None) or Metric(function, name)  # type: ignore[arg-type]
 
 
 @metric("PSNR", 2, "dB")
@@ -73,6 +92,12 @@ def bias(truth: Array, estimate: Array) -> float:
     return float(np.mean(estimate - truth, dtype=np.float64))
 
 
+@metric("s/MP", 3, "processor seconds per megapixel", merit=operator.neg)
+def time(truth: Array, estimate: Array) -> float:
+    """Two planes cannot tell it. Tables fill it in from what was measured in making them."""
+    return math.nan
+
+
 def score(
     truth: Array, estimate: Array, border: int, metrics: Iterable[str] = ("psnr", "ssim", "bias")
 ) -> dict[str, float]:
@@ -80,7 +105,9 @@ def score(
     if min(truth.shape) <= 2 * border:
         raise InputError(f"nothing is left of shape {truth.shape} without a border of {border}")
     inner = tuple(slice(border, length - border) for length in truth.shape)
-    return {name: float(METRICS[name].function(truth[inner], estimate[inner])) for name in metrics}
+    return {
+        name: float(metric_named(name).function(truth[inner], estimate[inner])) for name in metrics
+    }
 
 
 def busiest_crop(truth: Array, estimate: Array, side: int) -> tuple[slice, slice]:

@@ -1,5 +1,6 @@
 """Separable linear maps between pixel grids, applied in time linear in the pixels."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,6 +25,16 @@ def keys_cubic(distance: Array) -> Array:
 def lanczos(distance: Array) -> Array:
     """The three-lobed Lanczos kernel."""
     return np.sinc(distance) * np.sinc(distance / 3) * (np.abs(distance) < 3)
+
+
+def triangle(distance: Array) -> Array:
+    """The bilinear kernel."""
+    return np.maximum(1 - np.abs(distance), 0)
+
+
+def gaussian(sigma: float, radius: int) -> Callable[[Array], Array]:
+    """A Gaussian kernel that ends after `radius`."""
+    return lambda distance: np.exp(-0.5 * (distance / sigma) ** 2) * (np.abs(distance) <= radius)
 
 
 def sampling_matrix(
@@ -122,3 +133,18 @@ def resample(plane: Plane, vertical: AxisMap, horizontal: AxisMap) -> Plane:
 
     parallel_map(fill, spans(len(out), 16 * max(1, 8192 // out.shape[1])))
     return out
+
+
+def gaussian_blur(plane: Plane, sigma: float, radius: int) -> Plane:
+    """Blur with mirrored borders."""
+    return resample(plane, *(_blur(length, sigma, radius) for length in plane.shape))
+
+
+@functools.lru_cache(maxsize=1024)
+def _blur(length: int, sigma: float, radius: int) -> AxisMap:
+    if length > SHORT_AXIS:
+        return _blur(SHORT_AXIS, sigma, radius).stretched(length - SHORT_AXIS, 1, 1)
+    kernel = gaussian(sigma, radius)
+    return AxisMap.from_matrix(
+        sampling_matrix(length, np.arange(length), kernel, radius, "symmetric")
+    )

@@ -33,6 +33,16 @@ class Codes(NamedTuple):
     atoms: Indices
     weights: Floats
 
+    def matrix(self, atoms: int) -> Any:
+        """The codes as the rows of a sparse matrix."""
+        from scipy import sparse  # Only training pays for this import.
+
+        starts = np.arange(0, self.atoms.size + 1, self.atoms.shape[1])
+        entries = self.weights.ravel().astype(np.float64), self.atoms.flatten(), starts
+        codes = sparse.csr_array(entries, (len(self.atoms), atoms))
+        codes.eliminate_zeros()
+        return codes
+
     def combine(self, dictionary: Floats) -> Floats:
         """Return each signal's weighted sum of rows of `dictionary`, which is from `pad_rows`."""
         out = aligned_empty((len(self.atoms), dictionary.shape[1]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from patchsr.arrays import Array, Plane
 from patchsr.imaging.degradation import Degradation
+from patchsr.methods import name_of
 from patchsr.parameters import parameters
 
 Arrays = dict[str, Array]
@@ -27,7 +28,7 @@ class Method(abc.ABC):
     @property
     def name(self) -> str:
         """The name in configs, tables and model files."""
-        return type(self).__module__.rpartition(".")[2].replace("_", "-")
+        return name_of(type(self))
 
     @property
     def title(self) -> str:
@@ -52,6 +53,20 @@ class Method(abc.ABC):
     ) -> Arrays:
         """Learn a model's arrays from high-resolution grey images on the 0-255 scale."""
         return {}
+
+    def base(self, degradation: Degradation) -> "Method | None":
+        """Another method whose model this one starts from. The workflow trains it once for all."""
+        return None
+
+    def fit_on(
+        self,
+        base: Arrays,
+        images: Sequence[Array],
+        degradation: Degradation,
+        rng: np.random.Generator,
+    ) -> Arrays:
+        """What `fit` is for a method with a `base`, which gets that one's arrays too."""
+        return self.fit(images, degradation, rng)
 
     def shapes(self, degradation: Degradation) -> Shapes:
         """The shape of each array. A string is a length that training decides."""

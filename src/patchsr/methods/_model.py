@@ -24,7 +24,7 @@ from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.levels import Levels
 from patchsr.imaging.sampling import limited
 from patchsr.imaging.tiles import enlarge_in_tiles
-from patchsr.methods import method_class
+from patchsr.methods import method_class, method_names
 from patchsr.methods._base import Arrays, Method, Restore
 from patchsr.parameters import build
 from patchsr.storage import write_arrays
@@ -64,16 +64,27 @@ class Model:
 
     @classmethod
     def train(
-        cls, method: Method, images: Iterable[Array], degradation: Degradation, seed: int
+        cls,
+        method: Method,
+        images: Iterable[Array],
+        degradation: Degradation,
+        seed: int,
+        base: "Model | None" = None,
     ) -> "Model":
-        """Fit `method` to grey high-resolution images on the 0-255 scale."""
+        """Fit `method` to grey high-resolution images on the 0-255 scale.
+
+        `base` is the model of `method.base`, if that has been trained already.
+        """
         method.check(degradation)
         if seed < 0:
             raise InputError(f"seed={seed}: should be at least 0")
         usable = (image for image in images if min(image.shape) >= degradation.scale)
         images = limited(usable, np.random.default_rng([seed, 2]))
+        if not base and (first := method.base(degradation)):
+            base = cls.train(first, images, degradation, seed)
+        rng = np.random.default_rng(seed)
         with use_threads(thread_count()):
-            arrays = method.fit(images, degradation, np.random.default_rng(seed))
+            arrays = method.fit_on(base.arrays if base else {}, images, degradation, rng)
         return cls(method, degradation, arrays)
 
     @property
@@ -130,6 +141,13 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a pickle-free .npz file, atomically. docs/library.md gives the format."""
+        if self.method.name not in method_names() or method_class(self.method.name) is not type(
+            self.method
+        ):
+            raise InputError(
+                f"{type(self.method).__name__}: a model file names its method, so register this "
+                "one under the entry point patchsr.methods first"
+            )
         header = {
             "format": FORMAT_VERSION,
             "method": self.method.name,
@@ -160,6 +178,11 @@ class Model:
         except Exception as error:  # Zip, NumPy and JSON each report damage in their own ways.
             cause = "cannot be read" if getattr(error, "errno", None) else "damaged, or not a model"
             raise InputError(f"{path}: {cause} ({first_line(error)})") from None
+
+
+def shipped_file(scale: int) -> Path:
+    """The model for ordinary pictures that comes in the package."""
+    return Path(__file__).parents[1] / "models" / f"x{scale}.npz"
 
 
 def _is_moderate(array: Array) -> bool:

@@ -40,6 +40,8 @@ class Dual(Method):
     """The side of a patch, in high-resolution pixels."""
     stride: Annotated[Whole, Field(ge=1)] | None = None
     """The step between patches, in high-resolution pixels; null is one low-resolution pixel."""
+    filter_spacing: Annotated[Whole, Field(ge=1, le=8)] = FILTER_HALO
+    """The pixels between the taps of the four high-pass filters."""
     sparsity: Annotated[Whole, Field(ge=1, le=64)] = 3
     """L in eq. 2: the most atoms that code one patch."""
     iterations: Annotated[Whole, Field(ge=1, le=1000)] = 20
@@ -64,7 +66,7 @@ class Dual(Method):
     def grid(self, degradation: Degradation) -> PatchGrid:
         """Patches centred on the low-resolution samples."""
         stride = self.stride or degradation.scale
-        return PatchGrid(self.patch_size, stride, degradation.offset, FILTER_HALO)
+        return PatchGrid(self.patch_size, stride, degradation.offset, self.filter_spacing)
 
     def fit(
         self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
@@ -82,7 +84,7 @@ class Dual(Method):
             windows = gather(grid.windows, map(grid.pad, estimates), corners)
             missing = [high - plane for high, plane in zip(originals, estimates, strict=True)]
 
-            matrix, energy = principal_features(windows)
+            matrix, energy = principal_features(windows, self.filter_spacing)
             matrix = matrix[:, : np.searchsorted(energy, self.pca_energy) + 1]
             features = (windows - windows[:, :1]) @ matrix
             low_dictionary = ksvd(features, atoms, self.sparsity, self.iterations, rng)  # eq. 2
@@ -145,11 +147,7 @@ class Dual(Method):
 
 def _least_squares(codes: Codes, atoms: int, details: Floats, floor: float) -> Floats:
     """Eq. 4, which needs Q of full row rank. A ridge makes up for too few patches."""
-    from scipy import sparse  # Only training pays for this import.
-
-    rows = np.arange(0, codes.atoms.size + 1, codes.atoms.shape[1])
-    weights = codes.weights.ravel().astype(np.float64)
-    q = sparse.csr_array((weights, codes.atoms.ravel(), rows), (len(details), atoms))
+    q = codes.matrix(atoms)
     gram = (q.T @ q).toarray()
     lacking = floor * gram.trace() / len(details) - np.linalg.eigvalsh(gram)[0]
     ridge = max(lacking, 1e-9 * gram.trace() / atoms)

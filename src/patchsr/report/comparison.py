@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from patchsr.errors import InputError, unknown
-from patchsr.imaging.metrics import METRICS, busiest_crop
+from patchsr.imaging.metrics import busiest_crop, metric_named
 from patchsr.report.figures import LINE, Panel, save, show
 from patchsr.report.formats import listing, number
 from patchsr.report.pictures import Pictures, plane
@@ -53,7 +53,7 @@ def compare(results: Results, name: str, crops: Sequence[Crop], opening: str = "
         for k, panel in enumerate(block.crops):
             left = whole + 2 * _GAP + k % across * (_CELL + _GAP)
             show(figure, panel, left, top + k // across * line, _CELL, _CELL)
-    measures = listing(METRICS[metric].title for metric in results.metrics[:2])
+    measures = listing(metric_named(metric).title for metric in results.metrics[:2])
     caption = f"{opening}Each image with a box, and that crop enlarged."
     caption += f" The numbers are {measures} of the whole image."
     if len(results.rows) > _MOST_ROWS:
@@ -80,7 +80,7 @@ def _block(results: Results, crop: Crop) -> _Block:
 
     shown = [Panel("Original", pictures.original[box])]
     for run in runs[:_MOST_ROWS]:
-        values = (number(run.scores[image][m], METRICS[m].digits) for m in results.metrics[:2])
+        values = (number(run.scores[image][m], metric_named(m).digits) for m in results.metrics[:2])
         title = f"{textwrap.fill(run.row_title, _LETTERS)}\n{' / '.join(filter(None, values))}"
         shown.append(Panel(title, pictures.estimate(run, *box)))
     title = "\n".join(textwrap.fill(text, 30) for text in (image, " ".join(runs[0].column_title)))

@@ -12,6 +12,7 @@ from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.picture import SUFFIXES
 from patchsr.methods import method_class
 from patchsr.methods._model import Model
+from patchsr.outside.rows import KINDS
 from patchsr.report.pictures import Pictures, to_bytes
 from patchsr.report.results import Point, Results, Run, grouped, short, telling
 
@@ -62,7 +63,9 @@ def write_images(results: Results, folder: Path) -> None:
 
 def write_models(results: Results, folder: Path) -> None:
     """Write ROW.npz for each row, with all its parameters, also those that training ignores."""
-    models = grouped(results.runs, lambda run: repr((run.label, _definition(run))))
+    own = [run for run in results.runs if run.method not in KINDS]
+    folder.mkdir(exist_ok=True)
+    models = grouped(own, lambda run: repr((run.label, _definition(run))))
     names = {}
     for key, (run, *_) in models.items():
         siblings = [runs[0] for runs in models.values() if runs[0].label == run.label]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from patchsr.imaging.metrics import METRICS
+from patchsr.imaging.metrics import metric_named
 from patchsr.report import published
 from patchsr.report.formats import Table, listing, number
 from patchsr.report.results import Results, Run, grouped
@@ -12,7 +12,7 @@ from patchsr.report.results import Results, Run, grouped
 def wide_table(results: Results, metrics: Sequence[str]) -> Table:
     """Methods down, and datasets, scales and metrics across."""
     places = [(column, metric) for column in results.columns for metric in metrics]
-    titles = [[*results.columns[c][0].column_title, METRICS[m].title] for c, m in places]
+    titles = [[*results.columns[c][0].column_title, metric_named(m).title] for c, m in places]
     levels = 2 if len(metrics) == 1 else 3
     head = [[""] + [title[level] for title in titles] for level in range(levels)]
     head[-1][0] = "Method"
@@ -25,27 +25,33 @@ def wide_table(results: Results, metrics: Sequence[str]) -> Table:
         ]
         for runs, row in zip(results.rows.values(), rows, strict=True)
     ]
-    bold = []
-    for place, (_, metric) in enumerate(places, 1):
-        # Values that print alike are equally good.
-        shown = {k: float(row[place].split()[0]) for k, row in enumerate(body) if row[place]}
-        merits = {k: METRICS[metric].merit(value) for k, value in shown.items()}
-        bold += [
-            [k, place] for k in merits if merits[k] == max(merits.values()) and len(merits) > 1
-        ]
-
+    bold = best_cells(body, {place: metric for place, (_, metric) in enumerate(places, 1)})
     caption = [
         describe_means(results, metrics),
         "Our best value of each column is bold." * bool(bold),
     ]
     if results.record["published"] and "psnr" in metrics:
-        theirs = {column: published.means(runs[0]) for column, runs in results.columns.items()}
+        theirs = {column: published.rivals(runs) for column, runs in results.columns.items()}
         for name in dict.fromkeys(name for means in theirs.values() for name in means):
             values = (theirs[c].get(name, math.nan) if m == "psnr" else math.nan for c, m in places)
             body.append([f"{name} (published)", *map(number, values)])
     if len(body) == len(results.rows):
         caption[1] = caption[1].replace("Our", "The")
     return Table(" ".join(filter(None, [*caption, describe_data(results)])), head, body, bold)
+
+
+def best_cells(body: list[list[str]], metrics: dict[int, str]) -> list[list[int]]:
+    """The [row, column] of the best values in some columns. Those that print alike tie."""
+    best = []
+    for column, name in metrics.items():
+        merit = metric_named(name).merit
+        merits = {
+            k: merit(float(row[column].split()[0])) for k, row in enumerate(body) if row[column]
+        }
+        best += [
+            [k, column] for k in merits if len(merits) > 1 and merits[k] == max(merits.values())
+        ]
+    return best
 
 
 def long_table(results: Results) -> Table:
@@ -57,7 +63,7 @@ def long_table(results: Results) -> Table:
         *scale,
         "method",
         *keys,
-        *(METRICS[m].title for m in results.metrics),
+        *(metric_named(m).title for m in results.metrics),
         "Seeds",
     ]
     body = []
@@ -80,25 +86,28 @@ def long_table(results: Results) -> Table:
 
 def cell(results: Results, seeds: Sequence[Run], metric: str) -> str:
     """A mean, with its deviation if there are several seeds."""
-    mean, spread = (number(value, METRICS[metric].digits) for value in results.mean(seeds, metric))
+    mean, spread = (
+        number(value, metric_named(metric).digits) for value in results.mean(seeds, metric)
+    )
     return f"{mean} ± {spread}" if spread else mean
 
 
 def describe_means(results: Results, metrics: Sequence[str]) -> str:
     """The caption's sentence on what the numbers are."""
     measures = (
-        METRICS[m].title + f" in {METRICS[m].unit}" * bool(METRICS[m].unit) for m in metrics
+        metric_named(m).title + f" in {metric_named(m).unit}" * bool(metric_named(m).unit)
+        for m in metrics
     )
     has_seeds = len(grouped(results.runs, lambda run: (run.row, run.column))) < len(results.runs)
     spread = " ± is the standard deviation over seeds." * has_seeds
     return f"Means over images of {listing(measures)}.{spread}"
 
 
-def describe_data(results: Results) -> str:
+def describe_data(results: Results, training: bool = True) -> str:
     """The caption's sentences on training, and on test images that need a word."""
     sentences = []
     learners = [run for run in results.runs if run.train]
-    by_data = grouped(learners, lambda run: run.train and run.train["title"])
+    by_data = grouped(learners if training else [], lambda run: run.train and run.train["title"])
     if len(by_data) == 1:
         sentences.append(f"Training is on {listing(by_data)}.")
     elif "train" not in results.row_keys:

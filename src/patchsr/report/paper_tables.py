@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from patchsr.imaging.metrics import METRICS
+from patchsr.imaging.metrics import metric_named
 from patchsr.report import published
 from patchsr.report.claims import paired_interval
 from patchsr.report.formats import Table, number
@@ -95,7 +95,7 @@ def face_table(results: Results) -> Table:
                     *others,
                 ]
             )
-    first, *others = (METRICS[metric].title for metric in results.metrics)
+    first, *others = (metric_named(metric).title for metric in results.metrics)
     head = ["Dataset", "Method", first, *["Gain over spline", "Improved"] * has_gain, *others]
     sentences = [
         describe_means(results, results.metrics),

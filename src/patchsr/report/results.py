@@ -23,7 +23,7 @@ class Column(NamedTuple):
     point: Point
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class Run:
     """One method on one test set; `experiment/plan.py` writes the first fields."""
 
@@ -82,6 +82,8 @@ class Results:
         for run in self.runs:
             records = json.loads(Path(run.files["scores"]).read_bytes())
             run.scores = {record.pop("image"): record for record in records}
+            for score in run.scores.values() if "time" in self.metrics else ():
+                score["time"] = 1e6 * score["seconds"] / score["pixels"]
 
         keys = dict.fromkeys([*self.record["swept"], *(k for r in self.runs for k in r.settings)])
         # Where training and test are degraded alike, one key says so for both.
@@ -101,7 +103,8 @@ class Results:
         protocol = [
             key
             for key in self.differing
-            if key in ("degradation", "colour", "border", *alike) or key.startswith("test_")
+            if key in ("degradation", "colour", "border", "round_result", *alike)
+            or key.startswith("test_")
         ]
         self.column_keys = telling(self.runs, protocol, lambda run: (run.dataset, run.scale))
         for run in self.runs:

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
+from patchsr.report.benchmark import benchmark_table
 from patchsr.report.formats import to_csv, to_latex, to_markdown, to_text
 from patchsr.report.means import long_table, wide_table
 from patchsr.report.paper_tables import face_table, table1
 from patchsr.report.provenance import provenance
-from patchsr.report.results import Results
+from patchsr.report.results import Results, grouped
 from patchsr.report.scores import psnr_frame
 from patchsr.report.verdicts import Verdicts
 from patchsr.storage import write_text
@@ -18,6 +19,9 @@ def write(results: Results, root: Path) -> None:
     report, wide = results.record["report"], wide_table(results, results.metrics)
     if report == "table1":
         own = [table1(results, runs) for runs in results.columns.values()]
+    elif report == "benchmark":
+        datasets = grouped(results.runs, lambda run: run.dataset).values()
+        own = [benchmark_table(results, runs) for runs in datasets]
     elif report == "faces":
         own = [face_table(results)]
     else:
@@ -31,7 +35,7 @@ def write(results: Results, root: Path) -> None:
     write_text(results.folder / "psnr.csv", to_csv(psnr_frame(results)))
 
     main, verdicts = [wide] if report == "plain" else own, Verdicts(results)
-    shown = main if report == "plain" else [*own, wide]
+    shown = main if report in ("plain", "benchmark") else [*own, wide]
     summary = {
         "text": "\n\n".join(
             [results.record["title"], *(f"{to_text(t)}\n{t.caption}" for t in main)]

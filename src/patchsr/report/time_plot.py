@@ -9,7 +9,7 @@ from patchsr.report.formats import to_csv
 from patchsr.report.results import Results, Run, grouped
 from patchsr.storage import write_text
 
-_LEVELS = "Dual", "A+", "FSRCNN on T91"
+_LEVELS = "Dual", "A+", "FSRCNN", "VDSR"
 
 
 def seconds_per_megapixel(runs: list[Run]) -> float:

@@ -17,7 +17,6 @@ _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "cascade-single": ("cascade", {"stages": 2}),
 }
 """The rows that claims name beside methods: their method, and what they change."""
-_RIVAL = "FSRCNN on T91"
 
 
 class Verdicts:
@@ -69,8 +68,8 @@ class Verdicts:
                 yield claims.beats_published_dual(label, data, by_image(results, [run])[label])
         margins = [
             results.mean([run], "psnr")[0] - values[run.scale - 2]
-            for dataset, values in published.STANDARD[_RIVAL].items()
+            for dataset, values in published.STANDARD["fsrcnn"].means.items()
             for run in self._faithful(STANDARD_PROTOCOL, dataset, "cascade")
         ]
         if margins:
-            yield claims.matches_rival(_RIVAL, margins)
+            yield claims.matches_rival("FSRCNN on T91", margins)

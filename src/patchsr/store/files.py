@@ -1,11 +1,13 @@
 """Where results lie, and the store's files, which hold a sequence of images each."""
 
+import contextlib
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import imagecodecs
 import numpy as np
 
 from patchsr.arrays import Array
@@ -42,11 +44,12 @@ def write_stack(path: str, images: Iterable[tuple[dict[str, Array], str | float]
     """Write each image's arrays, and a note: its name, or the seconds that it took."""
 
     def members() -> Iterator[tuple[str, Array]]:
-        notes = []
+        notes, pixels = [], 0
         for number, (arrays, note) in enumerate(images):
             notes.append(note)
-            yield from ((f"{kind}{number}", array) for kind, array in arrays.items())
-        yield "notes", np.array(notes)
+            pixels += arrays["plane"].size
+            yield from ((f"{kind}{number}", _packed(array)) for kind, array in arrays.items())
+        yield from [("notes", np.array(notes)), ("pixels", np.array(pixels))]
 
     write_arrays(Path(path), members())
 
@@ -61,7 +64,34 @@ def read_planes(path: str, numbers: Iterable[int] | None = None, kind: str = "pl
     """One kind of array of the images with the given numbers, or of all; None if it has none."""
     with np.load(path) as file:
         for number in range(len(file["notes"])) if numbers is None else numbers:
-            yield file.get(f"{kind}{number}")
+            array = file.get(f"{kind}{number}")
+            if array is not None and array.ndim == 1:
+                array = imagecodecs.png_decode(array).astype(
+                    np.float32 if kind == "plane" else np.uint8
+                )
+            yield array
+
+
+def count_pixels(path: str) -> int:
+    """Those of all images of a file; none for a model."""
+    with contextlib.suppress(ValueError, KeyError, zipfile.BadZipFile), np.load(path) as file:
+        return int(file["pixels"])
+    return 0
+
+
+def _packed(array: Array) -> Array:
+    """An image of whole grey levels as the bytes of a PNG, which take a seventh of the room."""
+    if array.dtype != np.uint8 and not np.array_equal(array, array.clip(0, 255).round()):
+        return array
+    return np.frombuffer(
+        imagecodecs.png_encode(
+            array.astype(np.uint8),
+            level=1,
+            filter=imagecodecs.PNG.FILTER.AVG,
+            strategy=imagecodecs.PNG.STRATEGY.RLE,
+        ),
+        np.uint8,
+    )
 
 
 def remove_if_damaged(path: Path, read_all: bool = False) -> bool:

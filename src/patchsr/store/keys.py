@@ -20,7 +20,7 @@ _DISTRIBUTIONS = {
 }
 """Those that compute for an import, where they are not simply the one of that name."""
 _PLUMBING = {
-    *("patchsr.errors", "patchsr.progress", "patchsr.datasets.fetching"),
+    *("patchsr.errors", "patchsr.plugins", "patchsr.progress", "patchsr.datasets.fetching"),
     *("patchsr.store.running", "patchsr.experiment.request"),
     *("platformdirs", "pydantic", "threadpoolctl", "tqdm"),
 }
@@ -49,6 +49,7 @@ def versions(*roots: str | Path) -> dict[str, str]:
 def imported(*roots: str | Path) -> tuple[set[Path], set[str]]:
     """The source files that running `roots` can reach, ours or a user's, and the libraries."""
     files, libraries, waiting = set(), set(), list(roots)
+    ours = {"patchsr", *(root.partition(".")[0] for root in roots if isinstance(root, str))}
     while waiting:
         name = waiting.pop()
         if isinstance(name, Path):
@@ -57,20 +58,20 @@ def imported(*roots: str | Path) -> tuple[set[Path], set[str]]:
                 waiting += _parse(name)[1]
         elif not any(f"{name}.".startswith(f"{idle}.") for idle in _PLUMBING):
             top = name.partition(".")[0]
-            if (found := _source(name, top)) is None:
+            if (found := _source(name, top, top in ours)) is None:
                 libraries.add(top)
             waiting += found or ()
     return files, libraries
 
 
 @functools.cache
-def _source(name: str, top: str) -> list[Path] | None:
+def _source(name: str, top: str, is_ours: bool) -> list[Path] | None:
     """The files that importing `name` runs; None for an installed library."""
     spec = None if top in sys.stdlib_module_names else importlib.util.find_spec(top)
     if spec is None:
         return []
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
-    if top != "patchsr" and {"site-packages", "dist-packages"} & set(places[0].parts):
+    if not is_ours and {"site-packages", "dist-packages"} & set(places[0].parts):
         return None
     parts, found = name.split(".")[1:], []
     for stem in (place.joinpath(*parts[:n]) for place in places for n in range(len(parts) + 1)):

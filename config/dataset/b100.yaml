@@ -1,0 +1,3 @@
+title: B100
+source: b100
+terms: "Licence not verified. Do not redistribute."

@@ -1,0 +1,3 @@
+title: Urban100
+source: urban100
+terms: "Licence not verified. Do not redistribute."
