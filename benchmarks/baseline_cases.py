@@ -20,10 +20,8 @@ STANDARD = patchsr.Degradation(kernel="bicubic")
 
 def aplus_upscale(threads: int) -> Iterator[Comparison]:
     """256x256 to 512x512. The plain pipeline gets our folded features and our bicubic."""
-    model, high = (
-        patchsr.train("aplus", [data.astronaut()], degradation=STANDARD),
-        to_grey(data.camera()),
-    )
+    model = patchsr.train("aplus", [data.astronaut()], degradation=STANDARD)
+    high = to_grey(data.camera())
     low, arrays = STANDARD.reduce(high), model.arrays
 
     def plain() -> Array:
@@ -42,10 +40,8 @@ def aplus_upscale(threads: int) -> Iterator[Comparison]:
             sums[y : y + 2 * side : 2, x : x + 2 * side : 2] += patches[:, :, y, x]
         return (bicubic + sums[4:516, 4:516] / 9).clip(0, 255)
 
-    (seconds, ours), (peer_seconds, theirs) = (
-        best_time(lambda: model.restore(low)),
-        best_time(plain),
-    )
+    (seconds, ours) = best_time(lambda: model.restore(low))
+    (peer_seconds, theirs) = best_time(plain)
     ours, theirs = psnr(high, ours), psnr(high, theirs)
     evidence = f"{ours:.3f} dB, theirs {theirs:.3f} dB"
     yield Comparison("NumPy", seconds, peer_seconds, abs(ours - theirs) < 0.01, evidence)

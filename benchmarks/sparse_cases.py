@@ -168,10 +168,8 @@ def dual_upscale(threads: int) -> Iterator[Comparison]:
             estimate = (estimate + sums[8:520, 8:520] / counts[8:520, 8:520]).clip(0, 255)
         return estimate
 
-    (seconds, ours), (peer_seconds, theirs) = (
-        best_time(lambda: model.restore(low)),
-        best_time(plain),
-    )
+    (seconds, ours) = best_time(lambda: model.restore(low))
+    (peer_seconds, theirs) = best_time(plain)
     ours, theirs = psnr(high, ours), psnr(high, theirs)
     yield Comparison(
         "NumPy + SPAMS",

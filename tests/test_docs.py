@@ -10,20 +10,20 @@ from helpers import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def draws(notebook):
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
+    return any("image/png" in output.get("data", {}) for output in outputs)
+
+
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
 )
 def test_a_notebook_runs_and_draws(path, tmp_path):
     notebook = nbformat.read(path, 4)
-    assert not any(cell.get("outputs") for cell in notebook.cells), (
-        "commit notebooks without outputs"
-    )
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    assert draws(notebook), "commit notebooks with their outputs"
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=300)
-    assert any(
-        "image/png" in output.get("data", {})
-        for cell in notebook.cells
-        for output in cell.get("outputs", ())
-    )
+    assert draws(notebook)
 
 
 def test_the_library_pages_examples(tmp_path, monkeypatch):

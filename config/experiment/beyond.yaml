@@ -1,3 +1,3 @@
 title: Beyond the papers
 join: [beyond/table1, standard]
-experiments: [beyond/noise, beyond/blur]
+experiments: [beyond/noise, beyond/blur, beyond/faces]

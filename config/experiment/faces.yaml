@@ -4,7 +4,7 @@ defaults:
 
 title: Resolution enhancement by AdaBoost
 report: faces
-dataset: umist  # or orl
+dataset: umist  # or orl, or london
 train: ${dataset}-seen
 test: ["${dataset}-seen", "${dataset}-unseen"]
 seen: ["${dataset}-seen"]  # The paper also tests on the part that it trains on.

@@ -1,2 +1,2 @@
 # This target also copies its tables to results/reference.
-experiments: [all, beyond, benchmark, ablations]
+experiments: [all, london, beyond, benchmark, ablations]

@@ -224,7 +224,6 @@ def test_the_registry_equals_the_mirrors_list(mirror, table):
     if not listing.exists():
         pytest.skip(f"this mirror has no {table}")
     rows = [line.split("\t") for line in listing.read_text().splitlines()[1:]]
-    rows = [row for row in rows if not row[0].startswith("london/")]
     assert {row[0].split("/")[0] for row in rows} <= set(source_names())
     for path, url, member, sha256 in rows:
         name, file = path.split("/", 1)

@@ -10,7 +10,7 @@ import onnx
 import pandas as pd
 import pytest
 from helpers import image_folder, kinds, outputs, plans, runs, snakemake
-from PIL import Image
+from PIL import Image, ImageColor
 from skimage import data
 
 import patchsr
@@ -156,6 +156,14 @@ def test_four_ways_to_bring_bicubic_agree_with_ours(tmp_path):
     assert means(tmp_path, "time").isna().to_dict() == {
         row: row == "theirs" for row in means(tmp_path).index
     }
+
+
+def test_a_folder_alone_is_plotted_though_it_has_no_time(tmp_path):
+    pillows_outputs("theirs")
+    request = f"set={STANDARD.replace('plain', 'benchmark')} methods=[theirs/]"
+    snakemake(tmp_path, "results/x/table1/psnr_time.png", "--config", request, "name=x")
+    picture = np.asarray(Image.open("results/x/table1/psnr_time.png").convert("RGB"))
+    assert (picture == ImageColor.getrgb("#1f77b4")).all(axis=2).sum(axis=1).max() > 400
 
 
 def test_each_kind_is_keyed_by_its_content():

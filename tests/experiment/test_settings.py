@@ -104,7 +104,7 @@ def test_a_row_that_fixes_a_key_is_run_once_and_says_its_value():
 
 
 def test_train_reaches_rows_that_have_their_own_data():
-    assert set(values("train", runs("beyond"))) == {None, "hr049", "t91"}
+    assert set(values("train", runs("beyond"))) == {None, "hr049", "t91", "umist-seen"}
     assert set(values("train", runs("beyond", set="train=demo-train"))) == {None, "demo-train"}
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from patchsr.imaging.bands import pyramid_bands, residual_bands
+from patchsr.imaging.bands import pyramid_bands, pyramid_low_pass, residual_bands
 from patchsr.imaging.features import filter_matrix, principal_features
 from patchsr.imaging.fusion import fuse
 from patchsr.imaging.patches import PatchGrid, WindowFeatures
@@ -62,6 +62,12 @@ def test_folded_features_equal_filtering_then_cutting(rng):
 def test_residual_bands_sum_to_the_residual(shape, orientations):
     detail = np.random.default_rng(1).normal(3, 10, shape).astype(np.float32)
     np.testing.assert_allclose(residual_bands(detail, orientations).sum(axis=0), detail, atol=1e-3)
+
+
+def test_the_low_pass_and_the_bands_with_their_high_pass_are_the_image(rng):
+    plane = 255 * rng.random((40, 52), np.float32)
+    parts = pyramid_low_pass(plane) + pyramid_bands(plane, 8, high_pass=True).sum(axis=0)
+    np.testing.assert_allclose(parts, plane, atol=1e-3)
 
 
 def test_pyramid_bands_equal_those_of_pyrtools(rng):

@@ -39,14 +39,16 @@ def test_the_fast_trainer_equals_exhaustive_adaboost(seed, count, features):
     np.testing.assert_allclose(ours.alphas, plain[:, 2], atol=1e-8)
 
 
-def test_probability_and_error_curve_follow_the_votes():
+def test_steps_and_error_curve_follow_the_votes():
     stumps, (samples, labels) = boost(*problem(0, 300, 4), 80), problem(1, 2500, 4)
     samples[0, :2] = -128, 127
     votes = np.cumsum(
         np.where(samples[:, stumps.features] > stumps.thresholds, 1, -1) * stumps.alphas, axis=1
     )
-    odds = np.exp(2 * votes[:, -1])
-    np.testing.assert_allclose(stumps.probability(samples), odds / (1 + odds))
+    steps = stumps.steps(4, np.arange(-128, 128))
+    np.testing.assert_allclose(
+        steps[np.arange(4), samples + np.int64(128)].sum(axis=1), votes[:, -1]
+    )
     np.testing.assert_allclose(
         stumps.error_curve(samples, labels), np.mean((votes > 0) != (labels[:, None] > 0), axis=0)
     )
@@ -59,7 +61,6 @@ def test_separable_data_stays_finite_for_20000_rounds():
         stumps = boost(samples, labels, 20000)
         assert np.isfinite(stumps.alphas).all()
         assert stumps.error_curve(samples, labels)[-1] == 0
-        np.testing.assert_allclose(stumps.probability(samples), positive, atol=1e-6)
 
 
 @given(

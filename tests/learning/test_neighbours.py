@@ -70,16 +70,15 @@ def test_small_systems_equal_numpys(rows, size):
     )
 
 
-@pytest.mark.filterwarnings("ignore:Regressors in active set")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @given(counts, st.integers(1, 150), st.integers(2, 30), st.sampled_from([0.01, 0.2, 0.9]))
 def test_the_lasso_reaches_scikit_learns_optimum(signals, atoms, dimensions, penalty):
     dictionary, signals = units(atoms, dimensions), units(signals, dimensions, 1)
     dictionary[-1] = dictionary[0]
 
     def objective(codes):
-        return np.square(signals - codes @ dictionary).sum(axis=1) / 2 + penalty * np.abs(
-            codes
-        ).sum(axis=1)
+        error = np.square(signals - codes @ dictionary).sum(axis=1)
+        return error / 2 + penalty * np.abs(codes).sum(axis=1)
 
     ours = Lasso(dictionary, penalty)(signals).matrix(atoms).toarray()
     theirs = sparse_encode(

@@ -41,13 +41,17 @@ QUICK = {"cascade": {"samples": 100_000, "stages": 3}, "scsr": {"iterations": 5}
 GRIDS = [(2, "gaussian"), (3, "bicubic"), (4, "gaussian")]
 
 
+def gain_over_bicubic(model, image):
+    both = model.restore, model.degradation.bicubic
+    ours, bicubic = (measure(restore, model.degradation, [image], 4) for restore in both)
+    return ours - bicubic
+
+
 @pytest.mark.parametrize(("scale", "kernel"), GRIDS)
 def test_it_is_no_worse_than_bicubic_and_learning_helps(name, scale, kernel):
-    model, images = small_model(name, scale, kernel), [data.camera()[60:300, 150:390]]
-    ours, bicubic = (
-        measure(f, model.degradation, images, 4) for f in (model.restore, model.degradation.bicubic)
-    )
-    assert ours - bicubic > (0.1 if model.method.learns and name not in CANNOT_WORK else -0.2)
+    model = small_model(name, scale, kernel)
+    least = 0.1 if model.method.learns and name not in CANNOT_WORK else -0.2
+    assert gain_over_bicubic(model, data.camera()[60:300, 150:390]) > least
 
 
 @settings(max_examples=20)
@@ -113,12 +117,7 @@ def test_poor_training_data_gives_an_error_or_a_harmless_model(name, images):
     except patchsr.InputError as error:
         assert "too few training patches" in str(error)  # noqa: PT017
     else:
-        images = [data.camera()[60:160, 150:250]]
-        ours, bicubic = (
-            measure(f, model.degradation, images, 4)
-            for f in (model.restore, model.degradation.bicubic)
-        )
-        assert ours > bicubic - 0.5
+        assert gain_over_bicubic(model, data.camera()[60:160, 150:250]) > -0.5
 
 
 @settings(max_examples=12)
@@ -163,12 +162,7 @@ def test_one_small_image_at_default_settings_does_no_harm(name, side):
     except patchsr.InputError as error:
         assert "too few training patches" in str(error)  # noqa: PT017
     else:
-        images = [data.camera()[60:200, 150:290]]
-        ours, bicubic = (
-            measure(f, model.degradation, images, 4)
-            for f in (model.restore, model.degradation.bicubic)
-        )
-        assert ours > bicubic - 0.3
+        assert gain_over_bicubic(model, data.camera()[60:200, 150:290]) > -0.3
 
 
 def test_smooth_training_data_gives_finite_pixels(name):

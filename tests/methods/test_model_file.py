@@ -88,7 +88,9 @@ def test_altered_contents_give_an_image_or_a_clear_error(tmp_path, name, draws):
         assert np.isfinite(model.upscale(IMAGE / 255)).all()
 
 
-@pytest.mark.parametrize("name", ["dual", "adaboost", "nearest", "ridge", "cascade"])
+@pytest.mark.parametrize(
+    "name", ["dual", "adaboost", "adaboost-literal", "nearest", "ridge", "cascade"]
+)
 def test_files_of_format_1_keep_their_meaning(name):
     # These files stand for users' own. Never write them again: migrate them.
     folder = Path(__file__).parent / "format1"

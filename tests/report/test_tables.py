@@ -89,6 +89,18 @@ def test_the_benchmark_sets_published_values_and_their_training_beside_ours():
     assert "ublished" not in summary["text"]
 
 
+def test_the_face_table_gives_the_spread_of_a_gain_over_seeds():
+    def psnr(run, image):
+        return 30 if run["label"] == "spline" else 32 + run["settings"]["seed"] / 10
+
+    _, summary = report("faces", "methods=[spline,ridge] test=umist-unseen seed=0,1,2", psnr)
+    assert summary["tables"][0]["body"][1][2:5] == [
+        "32.10 ± 0.10",
+        "+2.10 [+2.10, +2.10]",
+        "+2.10 ± 0.10",
+    ]
+
+
 def test_captions_mention_only_what_the_table_holds():
     folder, _ = report("table1", "methods=[bicubic,dual] test=set5 metrics=psnr")
     text = (folder / "table.md").read_text() + (folder / "wide.md").read_text()

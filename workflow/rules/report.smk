@@ -40,21 +40,21 @@ rule tables:
         "../scripts/tables.py"
 
 
-rule comparison:
+rule comparison_figure:
     """Each whole image with a box, then that crop from every row."""
     input:
-        settings=settings_for("comparison"),
+        settings=settings_for("comparison_figure"),
         scores=of_runs("scores"),
         arrays=of_runs("images", "estimates"),
     output:
         figures("comparison"),
     log:
-        "results/store/logs/report/{name}/{experiment}/comparison.log",
+        "results/store/logs/report/{name}/{experiment}/comparison_figure.log",
     localrule: True
     message:
         "comparison of {wildcards.experiment}"
     script:
-        "../scripts/comparison.py"
+        "../scripts/comparison_figure.py"
 
 
 rule sweep_plot:
@@ -90,56 +90,56 @@ rule time_plot:
         "../scripts/time_plot.py"
 
 
-rule fig2:
-    """Fig. 2 of the AdaBoost paper."""
+rule paper_fig2:
+    """Fig. 2 of the AdaBoost paper, and the face of its Fig. 3 from every row."""
     input:
-        settings=settings_for("fig2"),
+        settings=settings_for("paper_fig2"),
         scores=of_runs("scores"),
         arrays=of_runs("images", "low", "estimates"),
     output:
-        figures("fig2"),
+        figures("fig2", "rows"),
     log:
-        "results/store/logs/report/{name}/{experiment}/fig2.log",
+        "results/store/logs/report/{name}/{experiment}/paper_fig2.log",
     localrule: True
     message:
         "fig2 of {wildcards.experiment}"
     script:
-        "../scripts/fig2.py"
+        "../scripts/paper_fig2.py"
 
 
-rule fig3:
+rule paper_fig3:
     """Fig. 3 of either paper, and the pair of images for the page's slider."""
     input:
-        settings=settings_for("fig3"),
+        settings=settings_for("paper_fig3"),
         scores=of_runs("scores"),
         arrays=of_runs("training", "images", "low", "estimates"),
     output:
         figures("fig3"),
         shown("before.png", "after.png"),
     log:
-        "results/store/logs/report/{name}/{experiment}/fig3.log",
+        "results/store/logs/report/{name}/{experiment}/paper_fig3.log",
     localrule: True
     message:
         "fig3 of {wildcards.experiment}"
     script:
-        "../scripts/fig3.py"
+        "../scripts/paper_fig3.py"
 
 
-rule fig4:
+rule paper_fig4:
     """Fig. 4 of the dual-dictionary paper."""
     input:
-        settings=settings_for("fig4"),
+        settings=settings_for("paper_fig4"),
         scores=of_runs("scores"),
         arrays=of_runs("images", "estimates"),
     output:
         figures("fig4"),
     log:
-        "results/store/logs/report/{name}/{experiment}/fig4.log",
+        "results/store/logs/report/{name}/{experiment}/paper_fig4.log",
     localrule: True
     message:
         "fig4 of {wildcards.experiment}"
     script:
-        "../scripts/fig4.py"
+        "../scripts/paper_fig4.py"
 
 
 rule dual_inside:

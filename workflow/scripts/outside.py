@@ -16,10 +16,8 @@ row, degradation = Outside(**settings["row"]), Degradation(**settings["degradati
 
 
 def estimates() -> Iterator[tuple[dict[str, Plane], float]]:
-    estimator, alignment = (
-        row.estimator(degradation, settings["colour"], settings["outputs"]),
-        Alignment(),
-    )
+    estimator = row.estimator(degradation, settings["colour"], settings["outputs"])
+    alignment = Alignment()
     planes = map(degradation.crop, read_planes(images)), read_planes(snakemake.input.low)
     samples = map(Sample, read_notes(images), *planes, read_planes(images, kind="colour"))
     for number, sample in enumerate(samples):

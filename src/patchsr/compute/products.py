@@ -95,12 +95,10 @@ def _multiply_chosen(rows: Floats, choices: Indices, matrices: Floats, out: Floa
     for i0 in range(0, len(rows), 4):
         i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
         m0, m1, m2, m3 = _eight(choices, i0, depth * width)[:4]
-        r0, r1, r2, r3 = (
-            i0 * rows.shape[1],
-            i1 * rows.shape[1],
-            i2 * rows.shape[1],
-            i3 * rows.shape[1],
-        )
+        r0 = i0 * rows.shape[1]
+        r1 = i1 * rows.shape[1]
+        r2 = i2 * rows.shape[1]
+        r3 = i3 * rows.shape[1]
         for column in range(0, width, LANES):
             a0 = a1 = a2 = a3 = splat(0)
             for k in range(depth):

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -56,6 +56,13 @@ def parallel_map(
     if len(items) < 2 or thread_count() == 1:
         return [function(item) for item in track(items, label)]
     return list(track(_pool(thread_count(), os.getpid()).map(function, items), label, len(items)))
+
+
+def parallel_starmap(
+    function: Callable[..., Result], *columns: Iterable[Any], label: str = ""
+) -> list[Result]:
+    """`parallel_map` for a function of several arguments, with a column for each."""
+    return parallel_map(lambda row: function(*row), zip(*columns, strict=True), label)
 
 
 def spans(count: int, length: int) -> list[slice]:

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
 from patchsr.arrays import Array
@@ -17,7 +19,9 @@ def load_images(
     entries: Sequence[Sequence[str]],
     source: str,
     colour: Convention,
-    tiles: Sequence[int] | None,
+    crop: Sequence[int] | None = None,
+    size: Sequence[int] | None = None,
+    tiles: Sequence[int] | None = None,
 ) -> Iterator[tuple[dict[str, Array], str]]:
     """Each image's grey `plane`, its `colour` from 0 to 255 if it has any, and its name."""
     folder = sources.local_folder(source)
@@ -30,7 +34,13 @@ def load_images(
             from patchsr.datasets.fetching import fetch  # Local files need no HTTP library.
 
             path = fetch(sources.source(source), file)
-        plane, rgb = grey_and_colour(read_picture(path).pixels, colour)
+        pixels = read_picture(path).pixels
+        if crop:
+            left, top, width, height = crop
+            if top + height > len(pixels) or left + width > pixels.shape[1]:
+                raise InputError(f"{path}: is too small for crop={list(crop)}")
+            pixels = pixels[top : top + height, left : left + width]
+        plane, rgb = grey_and_colour(_resized(pixels, *size) if size else pixels, colour)
         arrays = {"plane": plane} if rgb is None else {"plane": plane, "colour": rgb}
         if not tiles:
             yield arrays, name
@@ -42,3 +52,12 @@ def load_images(
         for top, left in places[:: max(1, len(places) // most)][:most]:
             tile = slice(top, top + height), slice(left, left + width)
             yield {kind: array[tile] for kind, array in arrays.items()}, f"{name}/{top}-{left}"
+
+
+def _resized(pixels: Array, width: int, height: int) -> Array:
+    """By antialiased bicubic interpolation, in the same type."""
+    channels = map(Image.fromarray, np.moveaxis(np.atleast_3d(pixels), 2, 0).astype(np.float32))
+    small = (channel.resize((width, height), Image.Resampling.BICUBIC) for channel in channels)
+    resized = np.dstack([np.asarray(channel) for channel in small])
+    resized = resized if pixels.dtype.kind == "f" else resized.round()
+    return resized.clip(pixels.min(), pixels.max()).astype(pixels.dtype)

@@ -3,7 +3,7 @@
 import fnmatch
 import functools
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from patchsr.imaging.picture import SUFFIXES
 from patchsr.parameters import Whole, parameters
 
 Count = Annotated[Whole, Field(ge=1)]
+Place = Annotated[Whole, Field(ge=0)]
 
 
 class Entry(NamedTuple):
@@ -38,6 +39,10 @@ class Dataset:
         Instead of patterns: the files to use, in order, under the names to report.
     every
         Keep every n-th file.
+    crop
+        Keep this (left, top, width, height) of each image.
+    size
+        Then reduce each to this (width, height).
     tiles
         Cut each image into (height, width, at most this many) tiles, named as its "subject".
     title
@@ -51,6 +56,8 @@ class Dataset:
     exclude: tuple[str, ...] = ()
     names: dict[str, str] | None = None
     every: Count = 1
+    crop: tuple[Place, Place, Count, Count] | None = None
+    size: tuple[Count, Count] | None = None
     tiles: tuple[Count, Count, Count] | None = None
     title: str = ""
     terms: str = ""
@@ -59,6 +66,12 @@ class Dataset:
     def folder(self) -> Path | None:
         """Where the files are, unless they have to be fetched."""
         return local_folder(self.source)
+
+    @property
+    def cutting(self) -> dict[str, Any]:
+        """What is done to each image, as far as anything is."""
+        steps = {"crop": self.crop, "size": self.size, "tiles": self.tiles}
+        return {name: step for name, step in steps.items() if step}
 
     def entries(self) -> list[Entry]:
         """The images, each with the hash that keys everything made from it."""

@@ -2,8 +2,8 @@
 
 import dataclasses
 import functools
-import glob
 import re
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -41,28 +41,11 @@ class Jobs:
         files["low"] = self._add("degrade", where, files, settings)
 
         if isinstance(method, Outside):
-            label, files["estimates"] = self._outside(method, run, where, files)
+            label = f"{method.name}_{slug(run.label).replace('-', '_')}-{where}"
+            files["estimates"] = self._outside(method, run, label, files)
         else:
-            if method.learns:
-                self._refuse_overlap(run)
-                files["training"] = self._fetch(
-                    protocol.train, protocol.train_every, protocol.colour
-                )
-                files |= self._train(method, run, files["training"])
-            inputs: dict[str, str]
-            label, inputs = (
-                f"{method.name}-{where}",
-                {k: files[k] for k in ("model", "low") if k in files},
-            )
-            settings = {
-                "method": method.name,
-                "parameters": active(method),
-                "round": protocol.round_result,
-            }
-            settings["degradation"] = active(run.degradation)
-            files["estimates"] = self._add(
-                "infer", label, inputs, settings, _code(method), method.heavy
-            )
+            label = f"{method.name}-{where}"
+            files |= self._infer(method, run, label, files["low"])
 
         border = observed.scale if protocol.border == "scale" else protocol.border
         inputs = {role: files[role] for role in ("images", "estimates")}
@@ -71,22 +54,31 @@ class Jobs:
         settings = {"border": border, "metrics": sorted(metrics)}
         return files | {"scores": self._add("score", label, inputs, settings, code)}
 
+    def _infer(self, method: Method, run: Run, label: str, low: str) -> dict[str, str]:
+        """The `estimates`, and what training takes and makes."""
+        protocol, files, inputs = run.protocol, {}, {"low": low}
+        if method.learns:
+            self._refuse_overlap(run)
+            files["training"] = self._fetch(protocol.train, protocol.train_every, protocol.colour)
+            files |= self._train(method, run, files["training"])
+            inputs["model"] = files["model"]
+        settings = _definition(method, run) | {"round": protocol.round_result}
+        files["estimates"] = self._add(
+            "infer", label, inputs, settings, _code(method), method.heavy
+        )
+        return files
+
     def _train(self, method: Method, run: Run, images: str) -> dict[str, str]:
         """The `model`, and the `base` model that it starts from, if any."""
         base = method.base(run.degradation)
         files = {"base": self._train(base, run, images)["model"]} if base else {}
-        learnt = {k: v for k, v in active(method).items() if k not in method.inference_only}
-        settings = {"method": method.name, "parameters": learnt, "seed": run.protocol.seed}
-        settings["degradation"] = active(run.degradation)
+        settings = _definition(method, run, method.inference_only) | {"seed": run.protocol.seed}
         label = f"{method.name}-{slug(run.protocol.train)}-x{run.degradation.scale}"
         inputs = {"images": images, **files}
-        return files | {
-            "model": self._add("train", label, inputs, settings, _code(method), method.heavy)
-        }
+        files["model"] = self._add("train", label, inputs, settings, _code(method), method.heavy)
+        return files
 
-    def _outside(
-        self, row: Outside, run: Run, where: str, files: dict[str, str]
-    ) -> tuple[str, str]:
+    def _outside(self, row: Outside, run: Run, label: str, files: dict[str, str]) -> str:
         """It is keyed by its content, wherever its files lie."""
         path, outputs = Path(row.path), {}
         if row.name == "folder":
@@ -98,23 +90,19 @@ class Jobs:
                         f"{path / file}: would serve two scales; put each in x2/, x3/ or x4/"
                     )
         # A large network keeps its weights in a second file.
-        contents = [path / file for file in outputs.values()] or sorted(
-            path.parent.glob(f"{glob.escape(path.name)}*")
+        own = [path / file for file in outputs.values()] or path.parent.glob(
+            f"{escape(path.name)}*"
         )
-        settings: dict[str, Any] = {
+        settings = {
             "degradation": active(run.observed),
             "colour": run.protocol.colour,
+            "round": run.protocol.round_result,
             "outputs": outputs,
+            "content": [file_hash(file) for file in sorted(own) if file.is_file()],
         }
-        settings |= {"round": run.protocol.round_result, "content": list(map(file_hash, contents))}
         code = _code(Model.load(path).method) if row.name == "model" else ()
-        label, inputs = (
-            f"{row.name}_{slug(run.label).replace('-', '_')}-{where}",
-            {k: files[k] for k in ("images", "low")},
-        )
-        return label, self._add(
-            "outside", label, inputs, settings, code, row.name == "onnx", row=vars(row)
-        )
+        heavy = row.name == "onnx"
+        return self._add("outside", label, files, settings, code, heavy, row=vars(row))
 
     def _add(
         self,
@@ -139,12 +127,14 @@ class Jobs:
     def _content(self, name: str) -> str:
         """What tells a paper's images from others under the same name."""
         dataset = self.dataset(name)
-        return "" if dataset.folder else digest([sorted(self.entries(name, 1)), dataset.tiles])
+        if dataset.folder:
+            return ""
+        return digest([sorted(self.entries(name, 1)), dataset.cutting or None])
 
     def _images(self, name: str, every: int, colour: str) -> str:
         """A dataset is keyed by its content, wherever the files lie."""
         dataset, entries = self.dataset(name), list(map(list, self.entries(name, every)))
-        settings = {"entries": entries, "tiles": dataset.tiles, "colour": colour}
+        settings = {"entries": entries, "colour": colour, **dataset.cutting}
         return self._add("fetch", slug(name), {}, settings, source=dataset.source)
 
     def _refuse_overlap(self, run: Run) -> None:
@@ -158,6 +148,11 @@ class Jobs:
                 f"{shared[0]} of test={run.test} is also in train={protocol.train}, which flatters "
                 f"{run.label}; if that is meant, declare it with seen={run.test}"
             )
+
+
+def _definition(method: Method, run: Run, without: tuple[str, ...] = ()) -> dict[str, Any]:
+    values = {key: value for key, value in active(method).items() if key not in without}
+    return {"method": method.name, "parameters": values, "degradation": active(run.degradation)}
 
 
 def _code(method: Method) -> tuple[str, ...]:

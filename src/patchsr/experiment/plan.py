@@ -11,8 +11,8 @@ from patchsr.experiment.runs import Experiment, Run
 from patchsr.parameters import active, defaults
 from patchsr.store.keys import code_key, digest, versions
 
-RULES: tuple[str, ...] = "tables", "comparison", "sweep_plot", "time_plot"
-RULES += "fig2", "fig3", "fig4", "dual_inside", "face_curves"
+RULES: tuple[str, ...] = "tables", "comparison_figure", "sweep_plot", "time_plot"
+RULES += "paper_fig2", "paper_fig3", "paper_fig4", "dual_inside", "face_curves"
 """Those of workflow/rules/report.smk that draw tables and figures."""
 _ANY_SHAPE = "beyond", "benchmark"
 """The reports that can hold a sweep."""
@@ -31,13 +31,16 @@ class Plan:
         self._check_crops()
         repeats = collections.Counter((run["label"], run["dataset"]) for run in runs)
         is_swept = max(repeats.values()) > 1
+        settings = {
+            (run["label"], run["dataset"], repr(run["settings"] | {"seed": 0})) for run in runs
+        }
+        # The face table can hold several seeds.
+        fits = len(settings) == len(repeats) if self._shown.report == "faces" else not is_swept
         self.used = set().union(*(member.used for member in members))
         self.record: dict[str, Any] = {
             "title": title,
             "note": self._shown.note,
-            "report": "plain"
-            if is_swept and self._shown.report not in _ANY_SHAPE
-            else self._shown.report,
+            "report": self._shown.report if fits or self._shown.report in _ANY_SHAPE else "plain",
             "metrics": [m for m in self._metrics if any(m in e.shown.metrics for e in members)],
             "published": self._shown.published,
             "crops": [vars(crop) for crop in self._shown.crops],
@@ -98,11 +101,11 @@ class Plan:
         report, methods = self.record["report"], {run["method"] for run in self.record["runs"]}
         boosts = bool(methods & {"adaboost", "adaboost-literal"})
         applies = {
-            "sweep_plot": report == "plain" and (is_swept or bool(self.record["swept"])),
+            "sweep_plot": report not in _ANY_SHAPE and (is_swept or bool(self.record["swept"])),
             "time_plot": report in _ANY_SHAPE,
-            "fig2": report == "faces" and boosts,
-            "fig3": report == "table1" or (report == "faces" and boosts),
-            "fig4": report == "table1",
+            "paper_fig2": report == "faces" and boosts,
+            "paper_fig3": report == "table1" or (report == "faces" and boosts),
+            "paper_fig4": report == "table1",
             "dual_inside": report == "table1" and "dual" in methods,
             "face_curves": report == "faces" and boosts,
         }

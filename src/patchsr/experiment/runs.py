@@ -19,10 +19,8 @@ from patchsr.outside.rows import Outside
 from patchsr.parameters import active, build, defaults
 
 _PROTOCOL, _PRESENTATION = list(defaults(Protocol)), list(defaults(Presentation))
-_OF_EVERY_RUN, _PRESETS = (
-    ["seed", "colour", "border", "round_result", "test_every"],
-    {"degradation", "dataset"},
-)
+_OF_EVERY_RUN = ["seed", "colour", "border", "round_result", "test_every"]
+_PRESETS = {"degradation", "dataset"}
 
 
 @dataclasses.dataclass(frozen=True)

@@ -63,7 +63,7 @@ class Protocol:
     seen: Names = ()
     """The test sets that may share images with `train`; any other overlap is refused."""
     dataset: str = ""
-    """For `faces`: `umist`, `orl`, or another family with a `-seen` and an `-unseen` part."""
+    """For `faces`: `umist`, `orl`, `london`, or another with a `-seen` and an `-unseen` part."""
     train_every: Count = 1
     """Keep every n-th training image."""
     test_every: Count = 1

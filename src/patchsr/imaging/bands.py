@@ -15,9 +15,21 @@ def residual_bands(detail: Plane, orientations: int) -> Floats:
     return _oriented(detail, orientations, np.ones_like)
 
 
-def pyramid_bands(high: Plane, orientations: int) -> Floats:
-    """The first level of the steerable pyramid of `high`, each band resynthesised on its own."""
-    return _oriented(high, orientations, lambda radius: _above(radius, 0.25) - _above(radius, 0.5))
+def pyramid_bands(high: Plane, orientations: int, high_pass: bool = False) -> Floats:
+    """The first level of the steerable pyramid of `high`, each band resynthesised on its own.
+
+    With `high_pass`, the pyramid's residual of the highest frequencies is split among them too.
+    """
+
+    def radial(radius: Array) -> Array:
+        return _above(radius, 0.25) - (0 if high_pass else _above(radius, 0.5))
+
+    return _oriented(high, orientations, radial)
+
+
+def pyramid_low_pass(high: Plane) -> Plane:
+    """What lies below the first level of the steerable pyramid, at full size."""
+    return _oriented(high, 1, lambda radius: 1 - _above(radius, 0.25))[0]
 
 
 def _above(radius: Array, start: float) -> Array:

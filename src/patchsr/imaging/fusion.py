@@ -66,11 +66,9 @@ def _fuse(
 ) -> None:
     columns = entries.shape[1]
     width = columns * stride + size + LANES
-    count, total, squares = (
-        np.empty(width, np.float32),
-        np.empty(width, np.float32),
-        np.empty(width, np.float32),
-    )
+    count = np.empty(width, np.float32)
+    total = np.empty(width, np.float32)
+    squares = np.empty(width, np.float32)
     most, negated_least = np.empty(width, np.float32), np.empty(width, np.float32)
     for y in range(lead, lead + len(out)):
         for x in range(width):

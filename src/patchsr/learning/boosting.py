@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from patchsr.arrays import Array, Indices
 from patchsr.compute.compiling import inlined, kernel
@@ -24,12 +23,6 @@ class Stumps(NamedTuple):
     features: Indices
     thresholds: Indices
     alphas: Array
-
-    def probability(self, samples: Array) -> Array:
-        """Eq. 6: the probability that each row of `samples` is of class +1."""
-        values = np.arange(int(samples.min()), int(samples.max()) + 1)
-        steps = self.steps(samples.shape[1], values)
-        return expit(2 * steps[np.arange(samples.shape[1]), samples - values[0]].sum(axis=1))
 
     def steps(self, features: int, values: Array) -> Array:
         """Collapse the stumps into one step function per feature, at the ascending `values`."""

@@ -30,10 +30,8 @@ def _solve_among(
     # Each lane of a register holds another row's system, so all steps run on whole registers.
     # Gaussian elimination of the lower triangle, with the right side as a last row.
     size = atoms.shape[1]
-    system, inverses = (
-        np.empty((size + 1, size, LANES), np.float32),
-        np.empty((size, LANES), np.float32),
-    )
+    system = np.empty((size + 1, size, LANES), np.float32)
+    inverses = np.empty((size, LANES), np.float32)
     down = size * LANES
     for first in range(0, len(atoms), LANES):
         for lane in range(LANES):

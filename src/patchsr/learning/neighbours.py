@@ -159,10 +159,8 @@ def nearest_samples(atoms: Floats, samples: Floats, count: int) -> Indices:
             np.concatenate, zip(*parallel_map(closer, spans(new, 256)), strict=True)
         )
         atom = np.concatenate([np.arange(len(atoms)).repeat(kept.shape[1]), atom])
-        sample, score = (
-            np.concatenate([kept.ravel(), sample]),
-            np.concatenate([closeness.ravel(), score]),
-        )
+        sample = np.concatenate([kept.ravel(), sample])
+        score = np.concatenate([closeness.ravel(), score])
         seen += new
         order = np.lexsort((-score, atom))
         starts = np.searchsorted(atom[order], np.arange(len(atoms)))

@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class Method(abc.ABC):
     """Whether training looks at the images and the seed."""
     inference_only: ClassVar[tuple[str, ...]] = ()
     """Parameters that can change without training again."""
+    when_absent: ClassVar[tuple[tuple[str, Any], ...]] = ()
+    """What a parameter was, in effect, in model files from before it was added."""
 
     @property
     def name(self) -> str:

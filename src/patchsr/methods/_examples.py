@@ -1,30 +1,54 @@
-"""What the AdaBoost paper's method shares with its controls: examples, normalisation and eq. 7."""
+"""What the AdaBoost paper's method shares with its controls.
+
+| Paper | Here |
+|---|---|
+| The patches X_i, with their parts Xl and Xh | `Examples` |
+| Section 2.3, the normalisation | `ExampleMethod.normalise` |
+| Eq. 7 | `ExampleMethod.restorer` |
+"""
 
 import abc
+import math
 from collections.abc import Callable, Sequence
-from typing import Annotated, ClassVar
+from functools import partial
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
-from patchsr.compute.threads import parallel_map
+from patchsr.compute.threads import parallel_map, parallel_starmap
 from patchsr.errors import InputError
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import PatchGrid
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
-from patchsr.methods._sampling import count_patches, locate
+from patchsr.methods._sampling import count_patches, locate, training_pairs
 from patchsr.parameters import Flag, Real, Whole, parameters
 
 Detail = Callable[[Plane], Plane]
 """From the spline image to the estimate of what it lacks."""
-Examples = tuple[Floats, Floats]
-"""Normalised low patches (count, pixels) and their high parts (bands, count, pixels)."""
 SampleCount = Annotated[Whole, Field(ge=2, le=100_000)]
 Offset = Annotated[Real, Field(ge=0, le=1e6)]
 Blend = Annotated[Real, Field(ge=0, le=100)] | None
 
 _BLEND_IMAGES, _BLEND_SIDE = 32, 256
+
+
+class Examples(NamedTuple):
+    """Patches at the same places, both divided by the low patch's norm."""
+
+    low: Floats
+    """Of shape (count, pixels)."""
+    high: Floats
+    """Of shape (bands, count, pixels)."""
+
+
+class Normalised(NamedTuple):
+    """Low patches, what each was divided by, and what its detail is to be multiplied by."""
+
+    patches: Floats
+    divisors: Floats
+    gains: Floats
 
 
 @parameters
@@ -60,9 +84,9 @@ class ExampleMethod(Method):
     def detail(self, arrays: Arrays, grid: PatchGrid) -> Detail:
         """Return the function that estimates the missing detail."""
 
-    def split(self, high: Plane, spline: Plane) -> Floats:
-        """The bands of detail that are learnt separately."""
-        return (high - spline)[None]
+    def split(self, original: Plane, spline: Plane) -> tuple[Plane, Floats]:
+        """A training image's low part, and the bands of detail that are learnt separately."""
+        return spline, (original - spline)[None]
 
     def held_out_count(self) -> int:
         """How many further examples `learn` gets, to measure its error on."""
@@ -72,17 +96,14 @@ class ExampleMethod(Method):
         """Patches centred on the low-resolution samples."""
         return PatchGrid(self.patch_size, self.stride, degradation.offset)
 
-    def normalise(self, low: Floats) -> tuple[Floats, Floats, Floats]:
-        """Section 2.3: the normalised patches, their divisors, and the gains that undo those."""
+    def normalise(self, low: Floats) -> Normalised:
+        """Section 2.3, for the low part."""
         if self.remove_mean:
             low = low - low.mean(axis=1, keepdims=True)
         norms = np.sqrt(np.einsum("ij,ij->i", low, low)) + np.float32(1e-6)
         divisors = norms + np.float32(self.norm_offset)
-        return (
-            low / divisors[:, None],
-            divisors,
-            divisors * norms / (norms + np.float32(self.flat_guard)),
-        )
+        gains = divisors * norms / (norms + np.float32(self.flat_guard))
+        return Normalised(low / divisors[:, None], divisors, gains)
 
     def as_dictionary(self, high: Floats) -> Floats:
         """High parts as they are pasted: without a mean, they cannot change the brightness."""
@@ -92,46 +113,45 @@ class ExampleMethod(Method):
         self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
         grid = self.grid(degradation)
-        originals = [degradation.crop(image) for image in images]
-        splines = [degradation.spline(degradation.apply(high, rng)) for high in originals]
+        originals, splines = training_pairs(images, degradation, degradation.spline, rng)
+
         needed = self.samples + self.held_out_count()
         shuffled = rng.permutation(count_patches(grid, splines, needed))
-        numbers = shuffled[: self.samples], shuffled[self.samples : needed]
-        corners = zip(*(locate(grid, splines, part) for part in numbers), strict=True)
+        training = locate(grid, splines, shuffled[: self.samples])
+        held_out = locate(grid, splines, shuffled[self.samples : needed])
 
-        def cut(task: tuple[Plane, Plane, tuple[Indices, ...]]) -> list[Floats]:
-            high, spline, parts = task
-            planes = [grid.pad(plane) for plane in (spline, *self.split(high, spline))]
-            return [np.stack([grid.patches(plane, at) for plane in planes]) for at in parts]
-
-        examples = []
-        for part in zip(
-            *parallel_map(cut, zip(originals, splines, corners, strict=True)), strict=True
-        ):
-            patches = np.concatenate(part, axis=1)
-            low, divisors, _ = self.normalise(patches[0])
-            examples.append((low, patches[1:] / divisors[:, None]))
-        arrays = self.learn(examples[0], examples[1], rng)
+        # Splitting an image is the slow step, so both sets are cut in one pass.
+        corners = map(np.concatenate, zip(training, held_out, strict=True))
+        by_image = parallel_starmap(partial(self._cut, grid), originals, splines, corners)
+        counts = [len(some) for some in training]
+        arrays = self.learn(
+            self._examples([cut[:, :count] for cut, count in zip(by_image, counts, strict=True)]),
+            self._examples([cut[:, count:] for cut, count in zip(by_image, counts, strict=True)]),
+            rng,
+        )
         return arrays | {"fitted_beta": self._fit_beta(arrays, degradation, originals, splines)}
+
+    def _cut(self, grid: PatchGrid, original: Plane, spline: Plane, corners: Indices) -> Floats:
+        """The patches of one image's low part, and then those of each band."""
+        low, bands = self.split(original, spline)
+        return np.stack([grid.patches(grid.pad(plane), corners) for plane in (low, *bands)])
+
+    def _examples(self, by_image: list[Floats]) -> Examples:
+        low, *bands = np.concatenate(by_image, axis=1)
+        normalised = self.normalise(low)
+        return Examples(normalised.patches, np.stack(bands) / normalised.divisors[:, None])
 
     def _fit_beta(
         self, arrays: Arrays, degradation: Degradation, originals: list[Plane], splines: list[Plane]
     ) -> Floats:
         """The least-squares blending factor on training images, with overlaps simply averaged."""
-        grid, period = self.grid(degradation), self.stride * degradation.scale
-
-        def middle(plane: Plane) -> Plane:
-            top, left = (max(0, n - _BLEND_SIDE) // (2 * period) * period for n in plane.shape)
-            return plane[top : top + _BLEND_SIDE, left : left + _BLEND_SIDE]
-
-        step = -(-len(originals) // _BLEND_IMAGES)
-        originals, splines = (
-            [middle(p) for p in planes[::step]] for planes in (originals, splines)
-        )
-        details = parallel_map(self.averaging().detail(arrays, grid), splines)
-        triples = zip(details, originals, splines, strict=True)
-        agreement = sum(np.vdot(detail, high - spline) for detail, high, spline in triples)
-        return as_floats(np.array([agreement / (sum(np.vdot(d, d) for d in details) + 1e-3)]))
+        step, period = math.ceil(len(originals) / _BLEND_IMAGES), self.stride * degradation.scale
+        originals = [_middle(plane, period) for plane in originals[::step]]
+        splines = [_middle(plane, period) for plane in splines[::step]]
+        details = parallel_map(self.averaging().detail(arrays, self.grid(degradation)), splines)
+        agreement = sum(map(np.vdot, details, map(np.subtract, originals, splines)))
+        energy = sum(np.vdot(detail, detail) for detail in details)
+        return as_floats(np.array([agreement / (energy + 1e-3)]))
 
     def averaging(self) -> "ExampleMethod":
         """This method with overlapping patches fused by their mean."""
@@ -152,3 +172,9 @@ class ExampleMethod(Method):
 
     def reach(self, degradation: Degradation) -> int:
         return 16 + self.patch_size // degradation.scale
+
+
+def _middle(plane: Plane, period: int) -> Plane:
+    """The central square of a large plane, starting on a multiple of `period`."""
+    top, left = (max(0, side - _BLEND_SIDE) // (2 * period) * period for side in plane.shape)
+    return plane[top : top + _BLEND_SIDE, left : left + _BLEND_SIDE]

@@ -170,7 +170,8 @@ class Model:
                         f"has model format {header['format']!r} and this release reads format "
                         f"{FORMAT_VERSION}; a newer format needs a newer patchsr"
                     )
-                method = build(method_class(header["method"]), header["parameters"])
+                kind = method_class(header["method"])
+                method = build(kind, dict(kind.when_absent) | header["parameters"])
                 degradation = build(Degradation, header["degradation"])
                 return cls(method, degradation, {n: file[n] for n in file.files if n != "header"})
         except InputError as error:

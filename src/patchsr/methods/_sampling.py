@@ -4,9 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from patchsr.arrays import Floats, Indices, Plane
+from patchsr.arrays import Array, Floats, Indices, Plane
 from patchsr.errors import InputError
+from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import PatchGrid
+
+
+def training_pairs(
+    images: Sequence[Array],
+    degradation: Degradation,
+    interpolate: Callable[[Plane], Plane],
+    rng: np.random.Generator,
+) -> tuple[list[Plane], list[Plane]]:
+    """The images, cropped to the scale, and each one degraded and interpolated back."""
+    originals = [degradation.crop(image) for image in images]
+    return originals, [interpolate(degradation.apply(high, rng)) for high in originals]
 
 
 def count_patches(grid: PatchGrid, planes: Sequence[Plane], needed: int) -> int:

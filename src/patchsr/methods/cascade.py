@@ -72,6 +72,7 @@ class Cascade(Method):
     """The flips and turns that each stage averages over."""
 
     inference_only = ("views",)
+    when_absent = (("noise_floor", 0.0),)
 
     @property
     def heavy(self) -> bool:

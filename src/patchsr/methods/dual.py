@@ -1,11 +1,22 @@
 """Zhang, Zhao, Xiong, Ma and Zhao, "Image Super-Resolution via Dual-Dictionary Learning and
 Sparse Representation", ISCAS 2012.
 
-Stage 0 is the paper's main dictionary and stage 1 its residual dictionary.
+| Paper | Here |
+|---|---|
+| H_ORG | `original` |
+| H_LF, and H_TMP for the residual dictionary | `estimate` |
+| H_HF, and H_RHF | `missing` |
+| p_l, p_h | `features`, `details` |
+| LMD, HMD, and LRD, HRD | `low_dictionary`, `high_dictionary` of stage 0, and of stage 1 |
+| Section 2.1 | `Dual.fit` |
+| Eq. 2 | `ksvd` |
+| Eqs. 3 and 4 | `least_squares` |
+| Section 2.2 | `Dual.restorer` |
+| Eqs. 5 and 6 | `Stage.add_detail` |
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -21,7 +32,7 @@ from patchsr.imaging.patches import PatchGrid, WindowFeatures
 from patchsr.learning.ksvd import ksvd
 from patchsr.learning.omp import Codes, SparseCoder
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
-from patchsr.methods._sampling import count_patches, gather, locate
+from patchsr.methods._sampling import count_patches, gather, locate, training_pairs
 from patchsr.parameters import Flag, Real, Whole, parameters
 from patchsr.progress import track
 
@@ -56,6 +67,7 @@ class Dual(Method):
     """Project the result onto the observation, which the paper does not."""
 
     inference_only = ("projection",)
+    when_absent = (("rank_floor", 0.0),)
 
     def __post_init__(self) -> None:
         if self.sparsity > min(self.atoms):
@@ -72,29 +84,46 @@ class Dual(Method):
         self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
         """The dictionary learning stage (section 2.1)."""
-        grid = self.grid(degradation)
-        originals = [degradation.crop(image) for image in images]
-        estimates = [degradation.bicubic(degradation.apply(high, rng)) for high in originals]
+        originals, estimates = training_pairs(images, degradation, degradation.bicubic, rng)
         arrays: Arrays = {}
-        for stage, atoms in enumerate(track(self.atoms, "stages")):
-            if stage:
-                estimates = parallel_map(self._stage(arrays, stage - 1, grid), estimates)
-            chosen = rng.permutation(count_patches(grid, estimates, atoms))[: self.max_patches]
-            corners = locate(grid, estimates, chosen)
-            windows = gather(grid.windows, map(grid.pad, estimates), corners)
-            missing = [high - plane for high, plane in zip(originals, estimates, strict=True)]
-
-            matrix, energy = principal_features(windows, self.filter_spacing)
-            matrix = matrix[:, : np.searchsorted(energy, self.pca_energy) + 1]
-            features = (windows - windows[:, :1]) @ matrix
-            low_dictionary = ksvd(features, atoms, self.sparsity, self.iterations, rng)  # eq. 2
-            codes = SparseCoder(low_dictionary, self.sparsity)(features)
-            details = gather(grid.patches, map(grid.pad, missing), corners)
-            high_dictionary = _least_squares(codes, atoms, details, self.rank_floor)
-            arrays[f"features{stage}"] = as_floats(matrix)
-            arrays[f"low_dictionary{stage}"] = low_dictionary
-            arrays[f"high_dictionary{stage}"] = high_dictionary
+        for number, atoms in enumerate(track(self.atoms, "stages")):
+            if number > 0:  # The residual dictionary learns what the main one misses.
+                before = Stage(self, arrays, number - 1, degradation)
+                estimates = parallel_map(before.add_detail, estimates)
+            learnt = self._learn_stage(originals, estimates, atoms, self.grid(degradation), rng)
+            arrays |= {f"{name}{number}": array for name, array in learnt.items()}
         return arrays
+
+    def _learn_stage(
+        self,
+        originals: list[Plane],
+        estimates: list[Plane],
+        atoms: int,
+        grid: PatchGrid,
+        rng: np.random.Generator,
+    ) -> Arrays:
+        """One pair of coupled dictionaries, and the map from a window to its features."""
+        chosen = rng.permutation(count_patches(grid, estimates, atoms))[: self.max_patches]
+        corners = locate(grid, estimates, chosen)
+
+        # p_l: four high-pass filters and then PCA, which together are one matrix.
+        windows = gather(grid.windows, map(grid.pad, estimates), corners)
+        to_features, energy = principal_features(windows, self.filter_spacing)
+        to_features = to_features[:, : np.searchsorted(energy, self.pca_energy) + 1]
+        features = (windows - windows[:, :1]) @ to_features
+
+        # p_h: what the estimate lacks at the same places.
+        missing = map(np.subtract, originals, estimates)
+        details = gather(grid.patches, map(grid.pad, missing), corners)
+
+        low_dictionary = ksvd(features, atoms, self.sparsity, self.iterations, rng)  # eq. 2
+        codes = SparseCoder(low_dictionary, self.sparsity)(features)
+        high_dictionary = least_squares(codes, atoms, details, self.rank_floor)  # eq. 4
+        return {
+            "features": as_floats(to_features),
+            "low_dictionary": low_dictionary,
+            "high_dictionary": high_dictionary,
+        }
 
     def shapes(self, degradation: Degradation) -> Shapes:
         shapes: Shapes = {}
@@ -111,7 +140,7 @@ class Dual(Method):
         def restore(low: Plane) -> Plane:
             estimate = degradation.bicubic(low)
             for stage in stages:
-                estimate = stage(estimate)
+                estimate = stage.add_detail(estimate)
             return degradation.project(estimate, low).clip(0, 255) if self.projection else estimate
 
         return restore
@@ -120,7 +149,7 @@ class Dual(Method):
         """The bicubic image, then the detail that each stage adds: main, residual, and so on."""
         estimates = [degradation.bicubic(low)]
         for stage in self._stages(arrays, degradation):
-            estimates.append(stage(estimates[-1]))
+            estimates.append(stage.add_detail(estimates[-1]))
         return [estimates[0], *(after - before for before, after in itertools.pairwise(estimates))]
 
     def check(self, degradation: Degradation) -> None:
@@ -131,21 +160,30 @@ class Dual(Method):
         beyond = max(16, degradation.projection_reach) if self.projection else 16
         return beyond + len(self.atoms) * self.grid(degradation).window // degradation.scale
 
-    def _stages(self, arrays: Arrays, degradation: Degradation) -> list[Callable[[Plane], Plane]]:
-        return [self._stage(arrays, k, self.grid(degradation)) for k in range(len(self.atoms))]
-
-    def _stage(self, arrays: Arrays, stage: int, grid: PatchGrid) -> Callable[[Plane], Plane]:
-        features = WindowFeatures(arrays[f"features{stage}"])
-        coder = SparseCoder(arrays[f"low_dictionary{stage}"], self.sparsity)
-        high_dictionary = pad_rows(arrays[f"high_dictionary{stage}"])
-
-        def predict(padded: Plane, corners: Indices) -> Floats:
-            return coder(features(padded, corners)).combine(high_dictionary)
-
-        return lambda estimate: grid.add_average(estimate, predict)
+    def _stages(self, arrays: Arrays, degradation: Degradation) -> list["Stage"]:
+        return [Stage(self, arrays, number, degradation) for number in range(len(self.atoms))]
 
 
-def _least_squares(codes: Codes, atoms: int, details: Floats, floor: float) -> Floats:
+class Stage:
+    """One pair of trained dictionaries, ready to be applied."""
+
+    def __init__(self, method: Dual, arrays: Arrays, number: int, degradation: Degradation) -> None:
+        self.grid = method.grid(degradation)
+        self.features = WindowFeatures(arrays[f"features{number}"])
+        self.omp = SparseCoder(arrays[f"low_dictionary{number}"], method.sparsity)
+        self.high_dictionary = pad_rows(arrays[f"high_dictionary{number}"])
+
+    def predict(self, padded: Plane, corners: Indices) -> Floats:
+        """The detail of some patches: their sparse codes q, applied to the high dictionary."""
+        codes = self.omp(self.features(padded, corners))
+        return codes.combine(self.high_dictionary)
+
+    def add_detail(self, estimate: Plane) -> Plane:
+        """Add the average of the overlapping predictions (eq. 6)."""
+        return self.grid.add_average(estimate, self.predict)
+
+
+def least_squares(codes: Codes, atoms: int, details: Floats, floor: float) -> Floats:
     """Eq. 4, which needs Q of full row rank. A ridge makes up for too few patches."""
     q = codes.matrix(atoms)
     gram = (q.T @ q).toarray()

@@ -19,11 +19,11 @@ class Nearest(ExampleMethod):
     """Euclidean nearest neighbour in the dictionary of `adaboost`."""
 
     def learn(self, examples: Examples, held_out: Examples, rng: np.random.Generator) -> Arrays:
-        low, high = examples
+        low, (high,) = examples
         # Interpolated patches span far fewer dimensions than they have pixels.
         axes, energies = principal_axes(low, low.shape[1])
         axes = as_floats(axes[:, : max(1, np.sum(energies > 1e-6 * energies[0]))])
-        return {"axes": axes, "keys": low @ axes, "dictionary": self.as_dictionary(high[0])}
+        return {"axes": axes, "keys": low @ axes, "dictionary": self.as_dictionary(high)}
 
     def shapes(self, degradation: Degradation) -> Shapes:
         return super().shapes(degradation) | {
@@ -33,11 +33,9 @@ class Nearest(ExampleMethod):
         }
 
     def detail(self, arrays: Arrays, grid: PatchGrid) -> Detail:
-        axes, keys, dictionary = (
-            pad_rows(arrays["axes"]),
-            arrays["keys"],
-            as_floats(arrays["dictionary"]),
-        )
+        axes = pad_rows(arrays["axes"])
+        keys = arrays["keys"]
+        dictionary = as_floats(arrays["dictionary"])
         # With a first coordinate of 1 in the query, q.k - |k|^2 / 2 is one product.
         closeness = pad_rows(np.vstack([-0.5 * np.sum(keys**2, axis=1), keys.T]))
         closeness[0, len(keys) :] = -1e30

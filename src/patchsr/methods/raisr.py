@@ -96,17 +96,13 @@ class Raisr(Method):
             ]
         }
 
-        equations, margin = (
-            NormalEquations(self._classes(degradation), pixels, 1),
-            self.patch_size // 2,
-        )
+        equations = NormalEquations(self._classes(degradation), pixels, 1)
+        margin = self.patch_size // 2
         inner, batch = (slice(margin, -margin),) * 2, []
         for image, view in track(list(itertools.product(images, range(8))), "images"):
             high, cheap = pair(turn(image, view))
-            keys, padded = (
-                self.hash(cheap, bounds, degradation.scale)[inner].ravel(),
-                grid.pad(cheap),
-            )
+            keys = self.hash(cheap, bounds, degradation.scale)[inner].ravel()
+            padded = grid.pad(cheap)
             corners, errors = grid.inner_corners(cheap), (high - cheap)[inner].reshape(-1, 1)
             for some in spans(len(corners), _BATCH):
                 patches = grid.patches(padded, corners[some])

@@ -23,7 +23,7 @@ class Ridge(ExampleMethod):
     """The weight of the regressor's squared norm."""
 
     def learn(self, examples: Examples, held_out: Examples, rng: np.random.Generator) -> Arrays:
-        low, high = examples[0].astype(np.float64), self.as_dictionary(examples[1][0])
+        low, high = examples.low.astype(np.float64), self.as_dictionary(examples.high[0])
         gram = low.T @ low + self.penalty * np.eye(low.shape[1])
         return {"regressor": as_floats(np.linalg.solve(gram, low.T @ high))}
 

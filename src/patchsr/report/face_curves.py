@@ -14,6 +14,8 @@ from patchsr.storage import write_text
 Curves = dict[str, dict[str, Array]]
 """By method, the `train_error` and `test_error` of shape (orientations, rounds)."""
 
+_FIRST_ROUNDS = 200
+
 
 def draw(results: Results) -> None:
     """One set of curves per boosted model; Fig. 1 shows the first."""
@@ -22,7 +24,9 @@ def draw(results: Results) -> None:
         with np.load(run.files["model"]) as model:
             errors = {name: model[name] for name in ("train_error", "test_error")}
         by_model.setdefault(run.files["model"], (run.label, errors))
-    curves = dict(by_model.values())
+    curves: Curves = {}
+    for label, errors in by_model.values():  # Of several seeds, the first.
+        curves.setdefault(label, errors)
     _curve_files(results, curves)
     _figure_1(results, curves)
     _all_curves(results, curves)
@@ -55,6 +59,12 @@ def _figure_1(results: Results, curves: Curves) -> None:
         xlabel="Iterations", ylabel="Test error", title=f"{method}, orientation 0°", ylim=(0, None)
     )
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    early = curve[:_FIRST_ROUNDS]
+    inset = axes.inset_axes((0.42, 0.45, 0.53, 0.5), ylim=(0, 1.08 * early.max()))
+    inset.plot(np.arange(len(early)) + 1, early, linewidth=1)
+    inset.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    inset.tick_params(labelsize=7)
+    inset.set_xlabel(f"The first {len(early)} iterations", fontsize=7)
     save(results, "fig1", "Fig. 1. Test error against iterations at 0 degrees.", figure)
 
 
@@ -84,5 +94,5 @@ def _all_curves(results: Results, curves: Curves) -> None:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.legend(ncols=4, frameon=False, fontsize=7)
-    caption = "All orientations. A falling error does not show that a reading works: see its PSNR."
+    caption = "Test and training error at all orientations."
     save(results, "fig1_all", caption, figure)

@@ -81,7 +81,8 @@ def panels(rows: list[list[Panel]], inches: float = 2.1) -> Figure:
     """A grid of titled images."""
     shapes = [panel.pixels.shape for row in rows for panel in row]
     height = inches * float(np.clip(np.median([h / w for h, w, *_ in shapes]), 0.3, 1.5))
-    across, down = inches + 0.06, height + 1.8 * LINE
+    lines = 1 + max(panel.title.count("\n") for row in rows for panel in row)
+    across, down = inches + 0.06, height + (lines + 0.8) * LINE
     figure = Figure((across * max(map(len, rows)), down * len(rows)))
     for y, row in enumerate(rows):
         for x, panel in enumerate(row):

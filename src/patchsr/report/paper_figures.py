@@ -7,7 +7,7 @@ from patchsr.arrays import Array
 from patchsr.report.comparison import compare
 from patchsr.report.figures import Panel, panels, save
 from patchsr.report.pictures import degradation, plane, to_bytes
-from patchsr.report.results import Results, Run
+from patchsr.report.results import Results, Run, grouped
 from patchsr.store.files import read_notes, read_planes
 
 Pair = list[tuple[str, Array]]
@@ -23,8 +23,23 @@ def fig4_images(run: Run) -> list[str]:
 
 
 def draw_fig2(results: Results) -> None:
-    """The AdaBoost paper's example from the first dataset."""
-    _face(results, "fig2", _boosted(results)[0], subject=0)
+    """The AdaBoost paper's example from the first dataset, and every row's from the last."""
+    runs = _boosted(results)
+    _face(results, "fig2", runs[0], subject=0)
+    last, position = runs[-1], _front_view(runs[-1], 0)
+    image = list(last.scores)[position]
+    shown = [Panel("Original", plane(last, "images", position))]
+    for run, *_ in grouped(results.columns[last.column], lambda run: run.row).values():
+        title = f"{run.row_title}\n{run.scores[image]['psnr']:.2f} dB"
+        shown.append(Panel(title, plane(run, "estimates", position)))
+    figure = panels([shown[start : start + 4] for start in range(0, len(shown), 4)])
+    save(
+        results,
+        "rows",
+        f"{image} of {last.test['title']}, from every row.",
+        figure,
+        last.test["terms"],
+    )
 
 
 def draw_fig3(results: Results) -> None:
@@ -61,14 +76,21 @@ def draw_fig4(results: Results) -> None:
 
 def _boosted(results: Results) -> list[Run]:
     runs = results.of("adaboost", "adaboost-literal")
-    return [run for run in runs if run.label == runs[0].label]
+    return [
+        run
+        for run in runs
+        if run.row == runs[0].row and run.settings["seed"] == runs[0].settings["seed"]
+    ]
+
+
+def _front_view(run: Run, subject: int) -> int:
+    """UMIST turns each subject from profile to front, so take the subject's last image."""
+    subjects = np.array([image.partition("/")[0] for image in run.scores])
+    return int(np.flatnonzero(subjects == subjects[subject])[-1])
 
 
 def _face(results: Results, name: str, run: Run, subject: int) -> tuple[str, Pair]:
-    images = list(run.scores)
-    subjects = np.array([image.partition("/")[0] for image in images])
-    # UMIST turns each subject from profile to front, so take the subject's last image.
-    position = int(np.flatnonzero(subjects == subjects[subject])[-1])
+    images, position = list(run.scores), _front_view(run, subject)
     spline = degradation(run).spline(plane(run, "low", position)).clip(0, 255)
     result = plane(run, "estimates", position)
     row = [

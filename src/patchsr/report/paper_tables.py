@@ -11,7 +11,7 @@ from patchsr.report import published
 from patchsr.report.claims import paired_interval
 from patchsr.report.formats import Table, number
 from patchsr.report.means import cell, describe_data, describe_means
-from patchsr.report.results import Results, Run, short
+from patchsr.report.results import Results, Run, grouped, short
 from patchsr.report.scores import by_image
 
 
@@ -25,10 +25,8 @@ def table1(results: Results, runs: list[Run]) -> Table:
     caption = f"PSNR in dB on {runs[0].test['title']}."
     if {"dual", "zeyde"} <= set(ours):
         caption += " Gain is dual minus Zeyde."
-        ours["gain"], theirs["gain"] = (
-            ours["dual"] - ours["zeyde"],
-            theirs["dual"] - theirs["zeyde"],
-        )
+        ours["gain"] = ours["dual"] - ours["zeyde"]
+        theirs["gain"] = theirs["dual"] - theirs["zeyde"]
     compared = list(theirs.dropna(axis=1, how="all"))
 
     def row(label: str, mine: dict[str, float], paper: dict[str, float]) -> list[str]:
@@ -77,26 +75,20 @@ def face_table(results: Results) -> Table:
     """Means by dataset and method, with each method's gain over the spline."""
     labels, body = {run.label for run in results.runs}, []
     has_gain = "spline" in labels and len(labels) > 1
+    has_seeds = len({run.settings["seed"] for run in results.runs}) > 1
+    gain_titles = ["Gain over spline", *["Gain by seed"] * has_seeds, "Improved"] * has_gain
     for runs in results.columns.values():
-        psnr = by_image(results, runs)
-        for run in runs:
-            versus = ["", ""] * has_gain
-            if "spline" in psnr and run.label != "spline":
-                gains = psnr[run.label] - psnr["spline"]
-                improved = f"{(gains > 0).sum()} of {len(gains)}"
-                versus = [str(paired_interval(gains, by_subject=True)), improved]
-            first, *others = (cell(results, [run], metric) for metric in results.metrics)
-            body.append(
-                [
-                    " ".join([run.dataset, *short(run.column.point)]),
-                    run.label,
-                    first,
-                    *versus,
-                    *others,
-                ]
-            )
+        rows = grouped(runs, lambda run: run.label)
+        psnr = {label: _by_seed(results, seeds) for label, seeds in rows.items()}
+        for label, seeds in rows.items():
+            versus = [""] * len(gain_titles)
+            if "spline" in psnr and label != "spline":
+                versus = _gain(psnr[label] - psnr["spline"])
+            first, *others = (cell(results, seeds, metric) for metric in results.metrics)
+            dataset = " ".join([runs[0].dataset, *short(runs[0].column.point)])
+            body.append([dataset, label, first, *versus, *others])
     first, *others = (metric_named(metric).title for metric in results.metrics)
-    head = ["Dataset", "Method", first, *["Gain over spline", "Improved"] * has_gain, *others]
+    head = ["Dataset", "Method", first, *gain_titles, *others]
     sentences = [
         describe_means(results, results.metrics),
         "The gain in PSNR is a mean over subjects, with its 95% interval." * has_gain,
@@ -104,3 +96,19 @@ def face_table(results: Results) -> Table:
         "adaboost-literal is the method as printed." * ("adaboost-literal" in labels),
     ]
     return Table(" ".join(filter(None, sentences)), [head], body)
+
+
+def _by_seed(results: Results, seeds: list[Run]) -> pd.DataFrame:
+    """The PSNR of one row, by image and seed."""
+    return pd.DataFrame(
+        {run.settings["seed"]: by_image(results, [run])[run.label] for run in seeds}
+    )
+
+
+def _gain(by_seed: pd.DataFrame) -> list[str]:
+    """Its interval over subjects, its spread over any seeds, and the images improved."""
+    gains = by_seed.mean(axis=1)
+    means = pd.Series([paired_interval(by_seed[seed], by_subject=True).mean for seed in by_seed])
+    spread = [f"{number(means.mean(), sign=True)} ± {number(means.std())}"] * (len(means) > 1)
+    improved = f"{(gains > 0).sum()} of {len(gains)}"
+    return [str(paired_interval(gains, by_subject=True)), *spread, improved]

@@ -1,5 +1,7 @@
 """PSNR against inference time."""
 
+import math
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -37,11 +39,14 @@ def draw(results: Results) -> None:
     columns = [runs for column, runs in results.columns.items() if column.scale == smallest]
     figure, markers = Figure((max(5.5, 3.7 * len(columns)), 4), layout="constrained"), {}
     for axes, runs in zip(figure.subplots(1, len(columns), squeeze=False)[0], columns, strict=True):
+        axes.set(xscale="log", xlabel="CPU seconds per output megapixel", ylabel="PSNR (dB)")
         for row, seeds in grouped(runs, lambda run: run.row).items():
             k = list(results.rows).index(row)
-            place = seconds_per_megapixel(seeds), results.mean(seeds, "psnr")[0]
-            markers[seeds[0].row_title] = axes.scatter(
-                *place, color=f"C{k}", marker="osD^vP*X"[k % 8], zorder=3
+            seconds, psnr = seconds_per_megapixel(seeds), results.mean(seeds, "psnr")[0]
+            markers[seeds[0].row_title] = (
+                axes.axhline(psnr, color=f"C{k}")  # A folder of outputs has no time.
+                if math.isnan(seconds)
+                else axes.scatter(seconds, psnr, color=f"C{k}", marker="osD^vP*X"[k % 8], zorder=3)
             )
         for name, value in published.means(runs[0]).items():
             if name in _LEVELS:
@@ -56,7 +61,6 @@ def draw(results: Results) -> None:
                     va="bottom",
                     transform=where,
                 )
-        axes.set(xscale="log", xlabel="CPU seconds per output megapixel", ylabel="PSNR (dB)")
         axes.set_title(" ".join(runs[0].column_title))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
