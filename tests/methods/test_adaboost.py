@@ -42,19 +42,14 @@ def test_equation_2_by_brute_force_and_without_a_joint_norm_one_entry_wins(name,
         assert len(set(found)) > 15
 
 
-@given(st.integers(1, 60), st.integers(1, 9), st.integers(0, 99))
+@given(st.integers(1, 700), st.integers(1, 9), st.integers(0, 99))
 def test_the_scaled_search_equals_scoring_every_candidate(count, features, seed):
     rng = np.random.default_rng(seed)
     votes, centre = rng.normal(size=(features, 21)), rng.normal(0, 20, features)
-    factors, bias, queries = (
-        rng.uniform(0.3, 1, count),
-        rng.normal(size=count),
-        rng.normal(10, 30, (7, features)),
-    )
-    levels = (
-        np.rint(factors[:, None] * (queries[:, None] - 10) - centre).clip(-10, 10).astype(int) + 10
-    )
-    scores = votes[np.arange(features), levels].sum(axis=2) + bias
+    factors = 1 - 0.7 * rng.random(count) ** 8  # As with faces, most are all but 1.
+    bias, queries = rng.normal(size=count), rng.normal(10, 30, (7, features))
+    levels = np.rint(factors[:, None] * (queries[:, None] - 10) - centre).clip(-10, 10).astype(int)
+    scores = votes[np.arange(features), levels + 10].sum(axis=2) + bias
     np.testing.assert_array_equal(
         ScaledSearch(votes, centre, factors, bias)(queries), scores.argmax(axis=1)
     )

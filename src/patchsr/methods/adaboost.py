@@ -15,6 +15,7 @@ together, and each patch of the input takes the dictionary entry that is judged 
 """
 
 import dataclasses
+import operator
 from functools import partial
 from typing import Annotated, Literal, NamedTuple
 
@@ -285,7 +286,7 @@ class AdaBoost(ExampleMethod):
         """For some patches, the best entry at each orientation, and what to multiply it by."""
         low = self.normalise(grid.patches(padded, corners))
         queries = self.queries(arrays, low.patches) + LIMIT
-        entries = [search(own) for search, own in zip(searches, queries, strict=True)]
+        entries = parallel_starmap(operator.call, searches, queries)
         return np.stack(entries), low.gains
 
 
