@@ -50,3 +50,8 @@ def test_links_lead_somewhere():
 def test_the_readme_shows_the_reference_table():
     table = (ROOT / "results/reference/table1/table.md").read_text()
     assert table[table.index("|") :] in (ROOT / "README.md").read_text()
+
+
+def test_the_reference_judges_each_claim_once():
+    rows = (ROOT / "results/reference/claims.csv").read_text().splitlines()
+    assert len(set(rows)) == len(rows)

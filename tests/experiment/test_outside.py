@@ -249,4 +249,4 @@ def test_one_dictionary_serves_all_and_beyond_reuses_the_benchmark(project):
     assert {run["files"]["base"] for run in benchmark if "base" in run["files"]} == dictionaries
     assert outputs("standard", root=project) <= outputs("benchmark", root=project)
     assert {run["dataset"] for run in benchmark if run["method"] == "scsr"} == {"set5", "set14"}
-    assert not any("b100" in file for file in outputs("beyond", root=project))
+    assert not any("b100" in kind for kind in kinds(outputs("beyond", root=project)))

@@ -23,7 +23,8 @@ def write(folder: Path, shown: Sequence[Path], left_out: list[str], reference: P
     """Write index.html, the claims as tables, and one psnr.csv of the folders that are shown."""
     shown = sorted(shown, key=_place)
     studies = [_study(path, reference) for path in shown]
-    claims = [Claim(*claim) for study in studies for claim in study["claims"]]
+    # An ablation that repeats a paper's run also repeats its verdicts.
+    claims = list(dict.fromkeys(Claim(*claim) for study in studies for claim in study["claims"]))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
