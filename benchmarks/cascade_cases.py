@@ -47,10 +47,14 @@ def _fsrcnn(sub_pixel: bool) -> bytes:
 
 
 def cascade_fast(threads: int) -> Iterator[Comparison]:
-    """960x540 to 1920x1080. Each runtime gets the faster of the network's two forms."""
+    """960x540 to 1920x1080, with our conversions from and to 8 bits.
+
+    Each runtime gets the faster of the network's two forms.
+    """
     model = patchsr.train("cascade-fast", [data.astronaut(), data.coffee(), data.chelsea()])
-    low = np.tile(data.camera(), (2, 2))[:540, :960].astype(np.float32)
-    seconds, ours = best_time(lambda: model.restore(low))
+    picture = np.tile(data.camera(), (2, 2))[:540, :960]
+    seconds, ours = best_time(lambda: model.upscale(picture))
+    low = picture.astype(np.float32)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     cv2.setNumThreads(threads)

@@ -24,7 +24,6 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("adaboost", {"samples": 50000, "orientations": 2}),
     *((name, {}) for name in ("nearest", "ridge")),
     *(("cascade-fast", s) for s in ({}, {"scale": 3}, {"scale": 4}, {"samples": 1_200_000})),
-    ("cascade", {"stages": 2}),
 ]
 
 
@@ -58,8 +57,7 @@ def work_per_patch(model: patchsr.Model) -> tuple[int, int]:
             products, table_bytes = (
                 (products + array.size, 0) if array.ndim == 2 else (products, 2 * array.size)
             )
-    views = getattr(method, "views", 1)
-    return products * views, table_bytes * views
+    return products, table_bytes
 
 
 product_rate, read_rate = rates()

@@ -11,9 +11,16 @@ colour: grey
 round_result: false
 cascade-fast:
   stages: ${by_scale:3,2,2}
-  branches: [16, 16]
   contrasts: 3
   samples: 30000000
   projection: false  # The true kernel of a real picture is unknown.
+  # The plain fit. The preset's own gains on clean pictures, but loses on noisy and aliased ones.
+  refits: 0
+  routed: 32
+  rotated: 0
+  synthetic: 0
+  weighting: false
+  shrinkage: 100
+  isotropy: 0
 sweep:
   degradation.scale: [2, 3, 4]

@@ -21,10 +21,10 @@ def grids(draw, halo=2):
 shapes = st.tuples(st.integers(1, 30), st.integers(1, 30))
 
 
-@given(grids(), shapes | st.just((150, 300)), st.sampled_from([1, 8]))
-def test_averaging_an_images_own_patches_gives_it_back(grid, shape, views):
+@given(grids(), shapes | st.just((150, 300)))
+def test_averaging_an_images_own_patches_gives_it_back(grid, shape):
     plane = np.random.default_rng(0).random(shape, np.float32)
-    np.testing.assert_allclose(grid.average(plane, grid.patches, views), plane, atol=2**-11)
+    np.testing.assert_allclose(grid.average(plane, grid.patches), plane, atol=2**-11)
 
 
 @given(grids(), shapes)

@@ -1,7 +1,8 @@
 import numpy as np
 
 from patchsr.compute.simd import pad_rows
-from patchsr.learning.anchored import AnchorTree, NormalEquations
+from patchsr.learning.anchored import AnchorTree
+from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 
 
 def test_routing_equals_a_plain_descent(rng):
@@ -30,3 +31,17 @@ def test_streamed_equations_equal_least_squares_and_empty_leaves_inherit(rng):
         expected = np.linalg.lstsq(signals[leaves == taught_by], targets[leaves == taught_by])[0]
         np.testing.assert_allclose(regressors[leaf], expected, atol=1e-4)
     np.testing.assert_allclose(equations.solve(1e9)[0], equations.solve(1e9)[3], atol=1e-4)
+
+
+def test_other_cross_products_solve_a_ridge_regression_on_other_targets(rng):
+    signals, targets = rng.normal(size=(500, 5)) * [9, 3, 1, 1, 0.1], rng.normal(size=(500, 3))
+    leaves, other = np.zeros(500, int), CrossProducts(1, 5, 3)
+    equations = NormalEquations([1], 5, 3)
+    equations.add(pad_rows(signals), np.ones((500, 3)), leaves)
+    for _ in range(3):
+        other.add(pad_rows(signals), pad_rows(targets), leaves)
+    power = np.mean(signals**2, axis=0)
+    gram, ridge = signals.T @ signals, 40 * np.diag(power + 0.5 * power.mean())
+    root = np.linalg.solve(gram + ridge, signals.T @ targets)
+    leaf = np.linalg.solve(gram + ridge, signals.T @ targets + ridge @ root)
+    np.testing.assert_allclose(equations.solve(40, 0, 0.5, other)[0], leaf, atol=1e-5)

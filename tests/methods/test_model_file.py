@@ -89,7 +89,7 @@ def test_altered_contents_give_an_image_or_a_clear_error(tmp_path, name, draws):
 
 
 @pytest.mark.parametrize(
-    "name", ["dual", "adaboost", "adaboost-literal", "nearest", "ridge", "cascade"]
+    "name", ["dual", "adaboost", "adaboost-literal", "nearest", "ridge", "cascade", "cascade-hints"]
 )
 def test_files_of_format_1_keep_their_meaning(name):
     # These files stand for users' own. Never write them again: migrate them.

@@ -89,7 +89,8 @@ def multiply_rows(rows: Floats, matrix: Floats) -> Floats:
 
 
 @kernel
-def _multiply_chosen(rows: Floats, choices: Indices, matrices: Floats, out: Floats) -> None:
+def multiply_chosen_into(rows: Floats, choices: Indices, matrices: Floats, out: Floats) -> None:
+    """Set `out[i] = rows[i] @ matrices[choices[i]]`, four rows at a time."""
     _, depth, width = matrices.shape
     last = len(rows) - 1
     for i0 in range(0, len(rows), 4):
@@ -119,7 +120,7 @@ def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
         raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
     out = aligned_empty((len(rows), matrices.shape[2]))
     choices = as_indices(choices, len(matrices))
-    _multiply_chosen(as_floats(rows), choices, require_padded(matrices), out)
+    multiply_chosen_into(as_floats(rows), choices, require_padded(matrices), out)
     return out
 
 

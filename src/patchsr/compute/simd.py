@@ -16,7 +16,7 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_model
 
 from patchsr.arrays import Array, Floats, as_floats
-from patchsr.compute.compiling import CPU_FEATURES
+from patchsr.compute.compiling import CPU_FEATURES, inlined
 
 REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
 LANES = REGISTER_BYTES // 4
@@ -34,6 +34,14 @@ def aligned_empty(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
     raw = np.empty(size + 64, np.uint8)
     start = -raw.__array_interface__["data"][0] % 64
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+@inlined
+def scratch(rows: int, width: int) -> Floats:
+    """`aligned_empty` for use inside kernels."""
+    raw = np.empty(rows * width + 16, np.float32)
+    start = -np.int64(raw.ctypes.data) % 64 // 4
+    return raw[start : start + rows * width].reshape(rows, width)
 
 
 def pad_rows(array: Array) -> Floats:
@@ -224,6 +232,7 @@ def _greater(builder: Any, vector: Vector, a: Any, b: Any) -> Any:
 
 
 add = _binary(lambda builder, kind, a, b: (builder.fadd if kind.is_float else builder.add)(a, b))
+minus = _binary(lambda builder, kind, a, b: builder.fsub(a, b))
 times = _binary(lambda builder, kind, a, b: builder.fmul(a, b))
 maximum = _binary(lambda builder, kind, a, b: builder.select(_greater(builder, kind, a, b), a, b))
 

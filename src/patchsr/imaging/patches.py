@@ -85,16 +85,9 @@ class PatchGrid:
         least = max(-(-self.size // self.stride), _PATCHES_PER_BLOCK // 4 // columns)
         return spans(rows, max(least, -(-rows // count)))
 
-    def average(self, plane: Plane, predict: Predict, views: int = 1) -> Plane:
-        """Average the overlapping patches predicted from `plane` (eq. 6 of the dual paper).
-
-        With `views` above 1 the average also runs over that many flips and turns of the plane.
-        """
-        padded = self.pad(plane)
-        sums = self._sum_patches(padded, predict)
-        for view in range(1, views):
-            turned = self._sum_patches(as_floats(turn(padded, view)), predict)
-            sums[:, :-LANES] += turn_back(turned[:, :-LANES], view)
+    def average(self, plane: Plane, predict: Predict) -> Plane:
+        """Average the overlapping patches predicted from `plane` (eq. 6 of the dual paper)."""
+        sums = self._sum_patches(self.pad(plane), predict)
         rows, columns = (
             np.convolve(np.arange(n + self.lead) % self.stride == 0, np.ones(self.size))[
                 self.lead : self.lead + n
@@ -102,13 +95,13 @@ class PatchGrid:
             for n in plane.shape
         )
         out = np.empty(plane.shape, np.float32)
-        weights = as_floats(1 / rows / views), as_floats(1 / columns)
+        weights = as_floats(1 / rows), as_floats(1 / columns)
         _weigh(sums, self.lead + self.halo, *weights, out)
         return out
 
-    def add_average(self, plane: Plane, predict: Predict, views: int = 1) -> Plane:
+    def add_average(self, plane: Plane, predict: Predict) -> Plane:
         """Add `average` to `plane`, and clip to 0-255."""
-        total = self.average(plane, predict, views)
+        total = self.average(plane, predict)
         total += plane
         return total.clip(0, 255, out=total)
 
@@ -148,11 +141,6 @@ def turn(plane: Array, view: int) -> Array:
     """One of the eight flips and turns of a plane; view 0 is the plane itself."""
     flipped = plane[:: -1 if view & 1 else 1, :: -1 if view & 2 else 1]
     return flipped.T if view & 4 else flipped
-
-
-def turn_back(plane: Array, view: int) -> Array:
-    """Undo `turn`."""
-    return turn(turn(plane, view & 4), view & 3)
 
 
 def _cut(padded: Plane, corners: Indices, side: int) -> Floats:

@@ -1,30 +1,40 @@
 """The dual-dictionary idea carried further: many stages, each learning what the last one missed.
 
-A stage is anchored regression on the features of `dual`. Between stages the estimate is projected
-onto the observation, and every stage trains on fresh copies of the images.
+| Step | Where |
+|---|---|
+| Draw fresh copies of the training images, and run the stages so far | `_draw_copies` |
+| Learn the stage's bases and its tree of anchors | `_fit_stage` |
+| Fit a regressor for each leaf, and refit them on the averaged image | `_refitting.py` |
+| Predict every patch in every view, and average | `_stage.py` |
+| Project onto the observation, and leave hints for the next stage | `_step` |
 """
 
-import dataclasses
+import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from patchsr.arrays import Array, Floats, Indices, Plane
-from patchsr.compute.products import multiply_chosen
+from patchsr.arrays import Array, Plane, as_floats
 from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map
 from patchsr.errors import InputError
 from patchsr.imaging.augmentation import Augmenter
 from patchsr.imaging.degradation import Degradation
-from patchsr.imaging.features import FILTER_HALO, principal_features
-from patchsr.imaging.patches import PatchGrid, Predict, WindowFeatures
-from patchsr.learning.anchored import AnchorTree, NormalEquations
+from patchsr.imaging.features import FILTER_HALO
+from patchsr.imaging.patch_search import CELLS, PatchSearch
+from patchsr.imaging.patches import PatchGrid
+from patchsr.imaging.similarity import WIDTHS, similar_minus_own
+from patchsr.imaging.symmetry import even_or_odd_axes
+from patchsr.learning.anchored import AnchorTree
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
+from patchsr.methods._copies import Copy, feature_basis, hint_basis, relative_weight, sample_patches
+from patchsr.methods._refitting import StageFit
 from patchsr.methods._sampling import count_patches
-from patchsr.parameters import Flag, Real, Whole, parameters
+from patchsr.methods._stage import Bases, Stage
+from patchsr.parameters import Flag, Real, Share, Whole, parameters
 from patchsr.progress import track
 
 Stages = Annotated[Whole, Field(ge=1, le=32)]
@@ -32,55 +42,108 @@ Branches = Annotated[
     tuple[Annotated[Whole, Field(ge=1, le=256)], ...], Field(min_length=1, max_length=4)
 ]
 Contrasts = Annotated[Whole, Field(ge=1, le=16)]
+Dimensions = Annotated[Whole, Field(ge=1, le=128)]
 Samples = Annotated[Whole, Field(ge=1000, le=10**9)]
 Views = Annotated[Whole, Field(ge=1, le=8)]
-Take = Callable[[Plane, Plane, Indices], tuple[Array, ...]]
-"""From a padded estimate, its padded error and patch corners, to arrays with a row per patch."""
+Refits = Annotated[Whole, Field(ge=0, le=16)]
+Matches = Annotated[Whole, Field(ge=0, le=64)]
+Shrinkage = Annotated[Real, Field(gt=0, le=1e9)]
+Damping = Annotated[Real, Field(gt=0, le=1)]
+Step = Callable[[Plane, Sequence[Plane], Plane], tuple[Plane, list[Plane]]]
+"""From an estimate, its hints and the observation, to the next estimate and its hints."""
 
 _MOST_SUMS = 2**28
+_MOST_PIXELS = 2**29
 _MOST_REPEATS = 256
 """More copies of one patch than this teach nothing new."""
 _CLUSTERED_PER_ANCHOR = 150
-_CROPS_PER_BATCH = 16
+_COPIES_PER_DRAW = 32
 
 
 @parameters
 class Cascade(Method):
     """The preset `best`."""
 
-    stages: Stages = 8
+    stages: Stages = 5
     """How many stages follow one another."""
     branches: Branches = (32, 32)
     """The branches of the tree of anchors, at each level."""
     contrasts: Contrasts = 3
     """The classes of patch contrast, each with regressors of its own."""
-    dimensions: Annotated[Whole, Field(ge=1, le=128)] = 32
+    dimensions: Dimensions = 32
     """The principal components of the features that are kept."""
+    routed: Dimensions = 16
+    """How many of those, at most, the tree looks at."""
+    outputs: Dimensions | None = 32
+    """The most principal components of a patch that are predicted; `null` predicts its pixels."""
     span: Annotated[Whole, Field(ge=1, le=6)] = 2
     """The side of a patch, in low-resolution pixels."""
-    samples: Samples = 12_000_000
-    """The fresh patches that each stage trains on."""
-    shrinkage: Annotated[Real, Field(gt=0, le=1e9)] = 100.0
-    """How many samples the parent's regressor counts for."""
-    noise_floor: Annotated[Real, Field(ge=0, le=100)] = 0.05
-    """The grey levels of noise that the regressors expect in every feature."""
-    smallest_zoom: Annotated[Real, Field(ge=0.1, le=1)] = 0.5
-    """How far the copies of the training images are reduced at most."""
-    projection: Flag = True
-    """Project the estimate onto the observation after each stage."""
     views: Views = 8
     """The flips and turns that each stage averages over."""
+    projection: Flag = True
+    """Project the estimate onto the observation after each stage."""
+    similar: Matches = 12
+    """How many similar patches give hints to the next stage."""
+    search_radius: Annotated[Whole, Field(ge=1, le=32)] = 15
+    """How far away they are sought, in high-resolution pixels."""
+    last_update: Flag = True
+    """Give what a stage changed to the next as a hint."""
+    hints: Dimensions = 32
+    """The most principal components of all hints that are kept."""
+    samples: Samples = 10_000_000
+    """The patches in the fresh copies of the images that each stage trains on."""
+    smallest_zoom: Annotated[Real, Field(ge=0.1, le=1)] = 0.5
+    """How far the copies are reduced at most."""
+    rotated: Share = 0.6
+    """The share of copies that are turned by any angle and slightly stretched."""
+    synthetic: Share = 0.1
+    """The share of copies that are overlapping shapes instead."""
+    weighting: Flag = True
+    """Count each copy's error relative to its own, as a mean of PSNR does."""
+    shrinkage: Shrinkage = 500.0
+    """How many samples the parent's regressor counts for."""
+    isotropy: Annotated[Real, Field(ge=0, le=100)] = 0.03
+    """The share of the features' mean power that this ridge has in every direction."""
+    noise_floor: Annotated[Real, Field(ge=0, le=100)] = 0.05
+    """The grey levels of noise that the regressors expect in every feature."""
+    refits: Refits = 3
+    """How often the regressors are fitted again to what the averaged image still lacks."""
+    refit_shrinkage: Shrinkage = 2000.0
+    """`shrinkage`, in those refits."""
+    damping: Damping = 0.75
+    """The share of its update that each stage after the first applies."""
 
-    inference_only = ("views",)
-    when_absent = (("noise_floor", 0.0),)
+    when_absent = (
+        ("noise_floor", 0.0),
+        ("routed", 128),
+        ("outputs", None),
+        ("similar", 0),
+        ("last_update", False),
+        ("rotated", 0.0),
+        ("synthetic", 0.0),
+        ("weighting", False),
+        ("isotropy", 0.0),
+        ("refits", 0),
+        ("damping", 1.0),
+    )
 
     @property
     def heavy(self) -> bool:
         return self.stages * self.samples > 10**7
 
+    @property
+    def idle(self) -> tuple[str, ...]:
+        is_used = {
+            "refit_shrinkage": self.refits,
+            "search_radius": self.similar and self.stages > 1,
+            "hints": self._planes(self.stages - 1),
+        } | dict.fromkeys(["similar", "last_update", "damping"], self.stages > 1)
+        return tuple(name for name in is_used if not is_used[name])
+
     def check(self, degradation: Degradation) -> None:
-        leaves, dimensions = math.prod(self.branches) * self.contrasts, max(16, self.dimensions)
-        if leaves * dimensions * (dimensions + self.grid(degradation).size ** 2) > _MOST_SUMS:
+        leaves = math.prod(self.branches) * self.contrasts
+        inputs = max(16, self.dimensions + self._hints(self.stages - 1, degradation))
+        if leaves * inputs * (inputs + self._outputs(degradation)) > _MOST_SUMS:
             raise InputError(
                 f"branches={list(self.branches)}: with these contrasts, dimensions and span, a "
                 "stage's normal equations would pass the limit of 2 GiB"
@@ -95,118 +158,165 @@ class Cascade(Method):
     def fit(
         self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
+        arrays: Arrays = {}
+        steps: list[Step] = []
+        for number in track(range(self.stages), "stages"):
+            # Copies must be fresh: on their own, earlier stages look better than they are.
+            copies = self._draw_copies(images, steps, degradation, rng)
+            learnt = self._fit_stage(number, copies, degradation, rng)
+            del copies
+            arrays |= {f"{name}{number}": array for name, array in learnt.items()}
+            steps.append(self._step(arrays, number, degradation))
+        return arrays
+
+    def _draw_copies(
+        self,
+        images: Sequence[Array],
+        steps: Sequence[Step],
+        degradation: Degradation,
+        rng: np.random.Generator,
+    ) -> list[Copy]:
         grid = self.grid(degradation)
         patches = count_patches(grid, images, math.prod(self.branches))
         samples = min(self.samples, _MOST_REPEATS * patches)
-        augmenter = Augmenter(images, self.smallest_zoom, grid.size + 2 * degradation.scale)
-        arrays: Arrays = {}
-        for stage in track(range(self.stages), "stages"):
-            so_far = dataclasses.replace(self, views=1)._estimator(arrays, degradation, stage)
+        if samples * degradation.scale**2 > _MOST_PIXELS:
+            raise InputError(
+                f"samples={self.samples}: the copies are kept in memory, so at this scale the "
+                f"limit is {_MOST_PIXELS // degradation.scale**2}"
+            )
+        least_side = grid.size + 2 * degradation.scale
+        augmenter = Augmenter(images, least_side, self.smallest_zoom, self.rotated, self.synthetic)
 
-            def stream(count: int, take: Take, so_far: Restore = so_far) -> Iterator[list[Array]]:
-                def copy(own_rng: np.random.Generator) -> tuple[Array, ...]:
-                    high = degradation.crop(augmenter.draw(own_rng))
-                    estimate = so_far(degradation.apply(high, own_rng))
-                    return take(
-                        grid.pad(estimate), grid.pad(high - estimate), grid.inner_corners(high)
-                    )
+        def draw(own_rng: np.random.Generator) -> Copy:
+            high = degradation.crop(augmenter.draw(own_rng))
+            low = degradation.apply(high, own_rng)
+            estimate, hints = self._run(steps, low, degradation)
+            small_hints = [plane.astype(np.float16) for plane in hints]  # Copies fill the memory.
+            weight = relative_weight(high, estimate) if self.weighting else 1.0
+            return Copy(high.astype(np.uint8), low, estimate, small_hints, weight)
 
-                while count > 0:
-                    copies = parallel_map(copy, rng.spawn(_CROPS_PER_BATCH))
-                    batch = parallel_map(np.concatenate, zip(*copies, strict=True))
-                    count -= len(batch[0])
-                    yield batch
-
-            learnt = self._fit_stage(stream, samples, grid, rng)
-            arrays |= {f"{name}{stage}": array for name, array in learnt.items()}
-        return arrays
+        copies: list[Copy] = []
+        while samples > 0:
+            drawn = parallel_map(draw, rng.spawn(_COPIES_PER_DRAW))
+            samples -= sum(copy.low.size for copy in drawn)
+            copies += drawn
+        return copies
 
     def _fit_stage(
-        self,
-        stream: Callable[[int, Take], Iterator[list[Array]]],
-        samples: int,
-        grid: PatchGrid,
-        rng: np.random.Generator,
+        self, number: int, copies: list[Copy], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
-        def some_windows(estimate: Plane, error: Plane, corners: Indices) -> tuple[Array, ...]:
-            return (grid.windows(estimate, corners[::7].copy()),)
-
-        clustered = min(samples // 7, _CLUSTERED_PER_ANCHOR * max(256, math.prod(self.branches)))
-        windows = np.concatenate([batch[0] for batch in stream(clustered, some_windows)])
-        matrix = principal_features(windows[::3])[0][:, : self.dimensions]
-        tree = AnchorTree.learn(
-            (windows - windows[:, :1]) @ matrix, self.contrasts, self.branches, rng
+        grid = self.grid(degradation)
+        clustered = _CLUSTERED_PER_ANCHOR * max(256, math.prod(self.branches))
+        windows, errors, hints = sample_patches(copies, grid, clustered)
+        outputs = even_or_odd_axes(errors) if self.outputs else np.eye(grid.size**2)[None]
+        bases = Bases(
+            as_floats(feature_basis(windows, grid)[..., : self.dimensions]),
+            as_floats(outputs[..., : self.outputs]),
+            as_floats(hint_basis(hints)[..., : self.hints]),
         )
-        features = WindowFeatures(matrix)
+        routed = windows @ bases.features[0, :, : self.routed]
+        tree = AnchorTree.learn(routed, self.contrasts, self.branches, rng)
 
-        def examples(estimate: Plane, error: Plane, corners: Indices) -> tuple[Array, ...]:
-            signals = features(estimate, corners)
-            return signals, grid.patches(error, corners), tree(signals)
+        stage = Stage(grid, bases, tree, self.views)
+        project = functools.partial(self._project, degradation=degradation)
+        fit = StageFit(stage, [*self.branches, self.contrasts], copies, project)
+        shrinkages = [self.shrinkage, *[self.refit_shrinkage] * self.refits]
+        regressors = fit.refitted(shrinkages, self.noise_floor**2, self.isotropy)
+        regressors *= self.damping if number else 1
+        stored = regressors.clip(-6e4, 6e4).astype(np.float16)
 
-        equations = NormalEquations([*self.branches, self.contrasts], matrix.shape[1], grid.size**2)
-        for batch in stream(samples, examples):
-            equations.add(*batch)
-        return {
-            "features": matrix.copy(),
+        dimensions = bases.features.shape[2]
+        arrays = {
+            "features": bases.features[0],
             "thresholds": tree.thresholds,
-            "regressors": equations.solve(self.shrinkage, self.noise_floor**2)
-            .clip(-6e4, 6e4)
-            .astype(np.float16),
+            "regressors": stored[:, :dimensions].copy(),
         } | {f"anchors{depth}_": level for depth, level in enumerate(tree.levels)}
+        if self.outputs:
+            arrays["outputs"] = bases.outputs[0]
+        if self._planes(number):
+            arrays |= {"hints": bases.hints, "hint_regressors": stored[:, dimensions:].copy()}
+        return arrays
 
     def shapes(self, degradation: Degradation) -> Shapes:
         grid, leaves = self.grid(degradation), math.prod(self.branches) * self.contrasts
+        pixels, outputs = grid.size**2, self._outputs(degradation)
         shapes: Shapes = {}
         for stage in range(self.stages):
             shapes[f"features{stage}"] = grid.window**2, "dimensions"
             shapes[f"thresholds{stage}"] = (self.contrasts - 1,)
-            shapes[f"regressors{stage}"] = leaves, "dimensions", grid.size**2
+            shapes[f"regressors{stage}"] = leaves, "dimensions", outputs
             for depth, count in enumerate(self.branches):
-                shapes[f"anchors{depth}_{stage}"] = (
-                    math.prod(self.branches[:depth]),
-                    "dimensions",
-                    count,
-                )
+                nodes = math.prod(self.branches[:depth])
+                shapes[f"anchors{depth}_{stage}"] = nodes, "routed", count
+            if self.outputs:
+                shapes[f"outputs{stage}"] = pixels, outputs
+            if hints := self._hints(stage, degradation):
+                shapes[f"hints{stage}"] = self._planes(stage), pixels, hints
+                shapes[f"hint_regressors{stage}"] = leaves, hints, outputs
         return shapes
 
+    def check_arrays(self, arrays: Arrays) -> None:
+        if arrays["anchors0_0"].shape[1] > arrays["features0"].shape[1]:
+            raise InputError("the anchors have more dimensions than the features")
+
     def restorer(self, arrays: Arrays, degradation: Degradation) -> Restore:
-        estimate = self._estimator(arrays, degradation, self.stages)
+        steps = [self._step(arrays, number, degradation) for number in range(self.stages)]
 
         def restore(low: Plane) -> Plane:
-            high = estimate(low)
-            return high.clip(0, 255, out=high)
+            estimate, _ = self._run(steps, low, degradation)
+            return estimate.clip(0, 255, out=estimate)
 
         return restore
 
     def reach(self, degradation: Degradation) -> int:
         # Each stage's own margin is generous, and covers part of the projection's.
         beyond = max(8, degradation.projection_reach - 7) if self.projection else 0
-        return beyond + (self.stages + 1) * (self.span + 2)
+        searched = self.search_radius // degradation.scale + CELLS if self.similar else 0
+        return beyond + (self.stages + 1) * (self.span + 2) + searched * (self.stages > 1)
 
-    def _estimator(self, arrays: Arrays, degradation: Degradation, stages: int) -> Restore:
+    def _run(
+        self, steps: Sequence[Step], low: Plane, degradation: Degradation
+    ) -> tuple[Plane, list[Plane]]:
+        estimate, hints = self._project(degradation.bicubic(low), low, degradation), list[Plane]()
+        for step in steps:
+            estimate, hints = step(estimate, hints, low)
+        return estimate, hints
+
+    def _project(self, estimate: Plane, low: Plane, degradation: Degradation) -> Plane:
+        return degradation.project(estimate, low) if self.projection else estimate
+
+    def _step(self, arrays: Arrays, number: int, degradation: Degradation) -> Step:
         grid = self.grid(degradation)
-        predictors = [self._predictor(arrays, stage) for stage in range(stages)]
+        bases = Bases(
+            arrays[f"features{number}"][None],
+            arrays.get(f"outputs{number}", np.eye(grid.size**2))[None],
+            arrays.get(f"hints{number}", np.empty((0, grid.size**2, 0))),
+        )
+        levels = [arrays[f"anchors{depth}_{number}"] for depth in range(len(self.branches))]
+        stage = Stage(grid, bases, AnchorTree(arrays[f"thresholds{number}"], levels), self.views)
+        names = [f"regressors{number}", f"hint_regressors{number}"]
+        regressors = pad_rows(np.hstack([arrays[name] for name in names if name in arrays]))
+        search = PatchSearch(degradation.scale, self.search_radius, self.similar)
 
-        def estimate(low: Plane) -> Plane:
-            def project(high: Plane) -> Plane:
-                return degradation.project(high, low) if self.projection else high
+        def step(estimate: Plane, hints: Sequence[Plane], low: Plane) -> tuple[Plane, list[Plane]]:
+            better = stage.update(estimate, hints, regressors)
+            better += estimate
+            better = self._project(better.clip(0, 255, out=better), low, degradation)
+            next_hints = []
+            if number + 1 < self.stages:
+                next_hints += similar_minus_own(better, search) if self.similar else []
+                next_hints += [better - estimate] if self.last_update else []
+            return better, next_hints
 
-            high = project(degradation.bicubic(low))
-            for predict in predictors:
-                high = project(grid.add_average(high, predict, self.views))
-            return high
+        return step
 
-        return estimate
+    def _planes(self, stage: int) -> int:
+        """How many planes of hints a stage gets."""
+        return len(WIDTHS) * bool(self.similar) + self.last_update if stage else 0
 
-    def _predictor(self, arrays: Arrays, stage: int) -> Predict:
-        features = WindowFeatures(arrays[f"features{stage}"])
-        levels = [arrays[f"anchors{depth}_{stage}"] for depth in range(len(self.branches))]
-        tree = AnchorTree(arrays[f"thresholds{stage}"], levels)
-        regressors = pad_rows(arrays[f"regressors{stage}"])
+    def _hints(self, stage: int, degradation: Degradation) -> int:
+        return min(self.hints, self._planes(stage) * self.grid(degradation).size ** 2)
 
-        def predict(padded: Plane, corners: Indices) -> Floats:
-            signals = features(padded, corners)
-            leaves = tree(signals)
-            return multiply_chosen(signals, leaves, regressors)
-
-        return predict
+    def _outputs(self, degradation: Degradation) -> int:
+        pixels = self.grid(degradation).size ** 2
+        return min(self.outputs or pixels, pixels)

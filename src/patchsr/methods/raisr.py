@@ -17,7 +17,7 @@ from patchsr.errors import InputError
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import PatchGrid, turn
 from patchsr.imaging.resampling import gaussian_blur
-from patchsr.learning.anchored import NormalEquations
+from patchsr.learning.normal_equations import NormalEquations
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
 from patchsr.methods._sampling import count_patches
 from patchsr.parameters import Flag, Real, Whole, parameters
