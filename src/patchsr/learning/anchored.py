@@ -80,7 +80,7 @@ def route(signals: Floats, tree: PackedTree) -> Indices:
     first, count = 0, 1
     for branch_count in branches:
         if count == 1:  # Rows that share a matrix multiply faster.
-            starts, offsets = np.arange(rows) * signals.shape[1], np.arange(dimensions)
+            starts, offsets = np.arange(0, signals.size, signals.shape[1]), np.arange(dimensions)
             multiply_into(signals, starts, offsets, anchors[first], correlations)
         else:
             multiply_chosen_into(signals, nodes, anchors[first:], correlations)
@@ -89,15 +89,14 @@ def route(signals: Floats, tree: PackedTree) -> Indices:
             nodes[row] = nodes[row] * branch_count + branch
         first, count = first + count, count * branch_count
 
-    limits = thresholds**2
     for row in range(rows):
         squares = splat(0)
         for k in range(0, dimensions, LANES):
             values = load_first(signals, row * signals.shape[1] + k, dimensions - k)
             squares = fma(values, values, squares)
-        energy, leaf = lane_sum(squares), nodes[row] * (len(limits) + 1)
-        for k in range(len(limits)):
-            leaf += energy > at(limits, k)
+        energy, leaf = lane_sum(squares), nodes[row] * (len(thresholds) + 1)
+        for k in range(len(thresholds)):
+            leaf += energy > at(thresholds, k) * at(thresholds, k)
         nodes[row] = leaf
         if energy < SILENT**2:  # A regressor would amplify it, and flat would not stay flat.
             for k in range(signals.shape[1]):

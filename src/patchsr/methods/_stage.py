@@ -148,10 +148,11 @@ def _read(
         planes = padded_hints.reshape(-1, padded.shape[1])
         multiply_into(planes, corners, hints[0], hints[1], hinted)
         rest = min(signs.shape[1] - dimensions, hinted.shape[1])
-        signals[:, dimensions + rest :] = 0
         for row in range(len(corners)):
             for k in range(rest):
                 signals[row, np.uint64(dimensions + k)] = hinted[row, np.uint64(k)]
+            for k in range(dimensions + rest, signs.shape[1]):
+                signals[row, k] = 0
     signals = in_each_view(signals, signs)
     return signals, route(signals, tree)
 
@@ -166,8 +167,9 @@ def _to_patches(
     outputs = sum_of_views(outputs, signs)
     if not len(to_pixels):
         return outputs
-    patches, starts = scratch(len(outputs), to_pixels.shape[1]), np.arange(len(outputs))
-    multiply_into(outputs, starts * outputs.shape[1], np.arange(len(to_pixels)), to_pixels, patches)
+    patches = scratch(len(outputs), to_pixels.shape[1])
+    starts = np.arange(0, outputs.size, outputs.shape[1])
+    multiply_into(outputs, starts, np.arange(len(to_pixels)), to_pixels, patches)
     return patches
 
 
