@@ -6,5 +6,5 @@ defaults:
 title: Beyond the papers
 report: beyond
 methods: [bicubic, dual, cascade-fast, cascade]
-cascade: {stages: 2, samples: 300000, branches: [8, 8], refits: 1, similar: 0}
-cascade-fast: {samples: 300000, branches: [8, 8], refits: 1}
+cascade: {stages: 2, samples: 150000, branches: [8, 8], refits: 0, similar: 0, rotated: 0, synthetic: 0}
+cascade-fast: {stages: 1, samples: 150000, branches: [8, 8], refits: 0, rotated: 0, synthetic: 0}
