@@ -43,6 +43,8 @@ SMALL = {
     "raisr": {"patch_size": 5, "angles": 8},
     "cascade": _CASCADE | {"stages": 2},
     "cascade-fast": _CASCADE,
+    "blind": {"branches": [2, 2], "samples": 20000, "stages": 1, "copy_side": 64, "refits": 0}
+    | {"judged": 60, "noise_levels": [10], "qualities": [50]},
 }
 """Settings that train at once. A method that is not listed is tested at its defaults."""
 

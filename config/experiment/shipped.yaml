@@ -1,26 +1,20 @@
 # @package _global_
 # The models in the package, which `snakemake models` trains and puts there.
 defaults:
-  - override /degradation: photos
+  - override /degradation: bicubic
 
 title: The shipped models
-train: t91
+train: bsd200  # T91 is too soft to teach the picker what crisp photographs look like.
 test: [set14]
-methods: [cascade-fast]
+methods: [blind]
 colour: grey
 round_result: false
-cascade-fast:
+degradation: {rounding: true}
+blind:
   stages: ${by_scale:3,2,2}
-  contrasts: 3
-  samples: 30000000
-  projection: false  # The true kernel of a real picture is unknown.
-  # The plain fit. The preset's own gains on clean pictures, but loses on noisy and aliased ones.
-  refits: 0
-  routed: 32
-  rotated: 0
-  synthetic: 0
-  weighting: false
-  shrinkage: 100
-  isotropy: 0
+  contrasts: ${by_scale:3,2,2}
+  samples: ${by_scale:16000000,6000000,5000000}
+  refits: ${by_scale:3,2,2}
+  judged: 3000
 sweep:
   degradation.scale: [2, 3, 4]

@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from patchsr.api import Degradation, InputError, Model, load, train, upscale, use_threads
+    from patchsr.api import Degradation, InputError, Model, judge, load, train, upscale, use_threads
 
 __version__ = "0.1.0"
-__all__ = ["Degradation", "InputError", "Model", "load", "train", "upscale", "use_threads"]
+__all__ = ["Degradation", "InputError", "Model", "judge", "load", "train", "upscale", "use_threads"]
 
 
 def __getattr__(name: str) -> Any:

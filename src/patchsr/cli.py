@@ -10,7 +10,7 @@ from pathlib import Path
 from patchsr import __version__
 from patchsr.errors import InputError, first_line
 from patchsr.methods import method_names
-from patchsr.progress import SHOW_PROGRESS
+from patchsr.progress import shown
 
 
 def _positive(text: str) -> float:
@@ -31,7 +31,6 @@ def make_parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(
             name, help=summary, description=summary, epilog=f"example: patchsr {name} {example}"
         )
-        sub.add_argument("-s", "--scale", type=int, help="2, 3 or 4 (default: the model's, or 2)")
         sub.add_argument("-f", "--force", action="store_true", help="replace existing outputs")
         sub.add_argument(
             "--max-megapixels",
@@ -48,6 +47,19 @@ def make_parser() -> argparse.ArgumentParser:
         "-o",
         "--output",
         help="a file for one input file, else a folder (default: photo_x2.jpg beside photo.jpg)",
+    )
+    size = upscale.add_mutually_exclusive_group()
+    size.add_argument("-s", "--scale", type=float, help="1 to 8 (default: the model's, or 2)")
+    size.add_argument("--width", type=int, metavar="PIXELS", help="instead of a scale")
+    size.add_argument("--height", type=int, metavar="PIXELS", help="instead of a scale")
+    upscale.add_argument(
+        "-m", "--model", type=Path, help="a model file (default: the shipped ones)"
+    )
+    upscale.add_argument(
+        "--assume",
+        metavar="KIND",
+        help="overrule the judgement of each picture: clean (which keeps grain), aliased, "
+        "sharpened, noise=8 or jpeg=60",
     )
     upscale.add_argument(
         "--format", metavar="EXT", help="such as png (default: each input's own, but png for GIF)"
@@ -67,6 +79,7 @@ def make_parser() -> argparse.ArgumentParser:
     train.add_argument("method", metavar="METHOD", help=", ".join(method_names()))
     train.add_argument("folder", type=Path, metavar="FOLDER", help="high-resolution images")
     train.add_argument("-o", "--output", type=Path, required=True, help="the model file to write")
+    train.add_argument("-s", "--scale", type=int, help="2, 3 or 4 (default: 2)")
     train.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     train.add_argument(
         "--set",
@@ -83,6 +96,7 @@ def make_parser() -> argparse.ArgumentParser:
         "photos/ --model dual.npz",
     )
     evaluate.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+    evaluate.add_argument("-s", "--scale", type=int, help="2, 3 or 4 (default: the model's, or 2)")
     evaluate.add_argument(
         "-o",
         "--output",
@@ -105,18 +119,18 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--metrics", nargs="+", default=["ssim"], metavar="NAME", help="beside psnr (default: ssim)"
     )
-    upscale.add_argument("-m", "--model", type=Path, help="a model file (default: the shipped one)")
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return the exit code."""
     arguments = make_parser().parse_args(argv)
-    SHOW_PROGRESS.set(True)
     for decoder in "tifffile", "imagecodecs":  # We report a bad file ourselves, in one line.
         logging.getLogger(decoder).setLevel(logging.CRITICAL)
     try:
-        failures = importlib.import_module(f"patchsr.commands.{arguments.command}").run(arguments)
+        command = importlib.import_module(f"patchsr.commands.{arguments.command}")
+        with shown():
+            failures = command.run(arguments)
     except InputError as error:
         failures = [str(error)]
     except OSError as error:

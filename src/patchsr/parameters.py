@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, dataclass_transform
 
 import numpy as np
 import pydantic
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
 from patchsr.errors import InputError, unknown
 
@@ -19,6 +19,18 @@ Whole = Annotated[int, Field(strict=True), _FROM_NUMPY]
 Real = Annotated[float, Field(strict=True, allow_inf_nan=False), _FROM_NUMPY]
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 Share = Annotated[Real, Field(ge=0, le=1)]
+
+
+def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("should be [least, most]")
+    return pair
+
+
+Range = Annotated[tuple[T, T], pydantic.AfterValidator(_ascending), Tag("range")]
+_FORM = Discriminator(lambda x: "range" if isinstance(x, list | tuple) else "one")
+OneOrRange = Annotated[Annotated[T, Tag("one")] | Range[T], _FORM]
+"""A number, or a [least, most] to draw it from."""
 
 _CHECKS = pydantic.ConfigDict(extra="forbid", defer_build=True)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from helpers import image_folder
 from PIL import Image, ImageOps
+from skimage import data
 
 import patchsr
 from patchsr.cli import main
@@ -117,11 +118,11 @@ def test_train_then_upscale_then_evaluate(run):
     assert (model.method.atoms, model.method.sparsity, model.degradation.noise) == ((20, 20), 2, 1)
     run("upscale", "in/a.png", "-m", "m.npz", "-o", "big.tif")
     assert Image.open("big.tif").size == (288, 288)
-    assert run("upscale", "in", "-m", "m.npz", "-s", 2, code=1) == [
-        "patchsr: m.npz: the model has scale 3, not 2"
+    assert run("upscale", "in", "-m", "m.npz", "-s", 4, code=1) == [
+        "patchsr: m.npz: the model has scale 3, not 4"
     ]
     for picture in "comparison.png", "comparison1.png":
-        mean = run("evaluate", "in", "--model", "m.npz").splitlines()[-2].split()
+        mean = run("evaluate", "in", "--model", "m.npz").splitlines()[-4].split()
         assert mean[0] == "mean"
         assert float(mean[2]) - float(mean[1]) == pytest.approx(float(mean[3]), abs=0.011)
         assert float(mean[3]) > 0.5
@@ -132,7 +133,11 @@ def test_train_then_upscale_then_evaluate(run):
     ("words", "cause"),
     [
         ("upscale in/a.png -m in/b.png", "in/b.png: damaged, or not a model"),
-        ("upscale in/a.png -s 8", "choose 2, 3 or 4"),
+        ("upscale in/a.png -s 9", "scale=9.0: should be less than or equal to 8"),
+        ("upscale in/a.png --width 50", "in/a.png: the result's width=50: should be from 96"),
+        ("upscale in/a.png -s 8 --max-megapixels 0.01", "the result's 768x768 pixels is over"),
+        ("upscale in --assume grain", "should be clean, aliased"),
+        ("evaluate in -s 8", "choose 2, 3 or 4"),
         ("upscale in/a.png --max-megapixels 0.001", "in/a.png: 96x96 pixels is over the limit"),
         ("upscale in -o one.png", "several inputs need a folder"),
         ("upscale in/a.png -o in/b.png/c.png", "cannot be written"),
@@ -153,7 +158,7 @@ def test_bad_input_gets_one_line(run, words, cause):
 def test_evaluate_gives_the_published_bicubic_and_names_its_protocol(run, mirror):
     lines = run("evaluate", mirror / "set5", "-s", 4).splitlines()
     assert lines[0].startswith("Standard protocol at x4")
-    assert lines[-2].split()[:2] == ["mean", "28.42"]
+    assert lines[-4].split()[:2] == ["mean", "28.42"]
 
 
 def test_evaluate_leaves_a_flat_image_out_of_the_mean(run):
@@ -161,7 +166,7 @@ def test_evaluate_leaves_a_flat_image_out_of_the_mean(run):
     Image.new("L", (40, 40), 77).save("in/flat.png")
     after = run("evaluate", "in", "--protocol", "model").splitlines()
     assert after[0].startswith("The model's own protocol")
-    assert after[-2].split()[-5:] == before[-2].split()[-5:]
+    assert after[-4].split()[-5:] == before[-4].split()[-5:]
 
 
 def test_every_public_sample_keeps_its_size_depth_and_orientation(run, formats, tmp_path):
@@ -180,3 +185,58 @@ def test_every_public_sample_keeps_its_size_depth_and_orientation(run, formats, 
             assert (
                 np.abs(back * 255 / np.iinfo(big.pixels.dtype).max - np.array(upright)).mean() < 8
             )
+
+
+def test_upscale_says_what_it_found_and_can_be_overruled(run):
+    grainy = np.random.default_rng(0).normal(128, 12, (96, 96)).astype(np.uint8)
+    Image.fromarray(grainy).save("grainy.png")
+    assert run("upscale", "grainy.png").startswith("grainy.png: noise about 1")
+    assert run("upscale", "grainy.png", "--assume", "clean", "-o", "kept.png") == "wrote kept.png\n"
+    assert np.std(Image.open("kept.png")) > 2 * np.std(Image.open("grainy_x2.png"))
+
+
+def test_outputs_are_named_after_their_size(run):
+    os.rename("in/b.png", "bare")
+    for source, option, number, name, side in [
+        ("in/a.png", "--scale", 1.5, "in/a_x1.5.png", 144),
+        ("bare", "--scale", 1.5, "bare_x1.5.png", 144),
+        ("in/a.png", "--width", 500, "in/a_w500.png", 500),
+        ("in/a.png", "--height", 97, "in/a_h97.png", 97),
+    ]:
+        run("upscale", source, option, number)
+        assert Image.open(name).size == (side, side)
+
+
+def test_training_is_safe_by_default_and_evaluate_shows_it(run, tmp_path):
+    image_folder(tmp_path / "unseen", picture=data.astronaut)
+    small = "branches=[4,4]", "samples=60000", "refits=0"
+
+    def gains(*settings):
+        run("train", "cascade-fast", "in", "-fo", "m.npz", "--set", *small, *settings)
+        *_, clean, jpeg, noise, _ = run("evaluate", "unseen", "-m", "m.npz").splitlines()
+        assert (jpeg[:12], noise[:12]) == ("with JPEG 75", "with noise 5")
+        return [float(line.split()[-3]) for line in (clean, jpeg, noise)]
+
+    assert min(gains()) > 0
+    assert run("upscale", "in/a.png", "-m", "m.npz").splitlines()[0] == (
+        "m.npz undoes bicubic, area or Lanczos reduction by 2; noise of 3; "
+        "JPEG of quality 65 to 95 in 30% of images"
+    )
+    assert gains("degradation.kernel=bicubic")[2] < 0
+
+
+def test_scsr_does_not_put_the_noise_back_by_default():
+    small = {"atoms": 8, "samples": 500, "iterations": 1}
+    assert patchsr.train("scsr", [data.text()], **small).method.back_projections == 0
+    known = {"degradation": patchsr.Degradation(), **small}
+    assert patchsr.train("scsr", [data.text()], **known).method.back_projections == 20
+
+
+def test_training_shows_its_progress(monkeypatch):
+    labels = []
+    monkeypatch.setattr("tqdm.tqdm", lambda items, label, *_, **__: labels.append(label) or items)
+    patchsr.train("cascade-fast", [data.text()], branches=[2], samples=5000)
+    assert {"stages", "fits"} <= set(labels)
+    labels.clear()
+    patchsr.upscale(data.text())
+    assert labels == []

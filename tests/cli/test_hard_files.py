@@ -82,6 +82,15 @@ def test_every_plane_of_a_stack_is_enlarged_and_the_axes_stay(upscale, shape, ax
         assert_enlarged(file.asarray(), stack)
 
 
+def test_a_stack_gets_one_judgement(upscale, rng):
+    noisy = (GREY + rng.normal(0, 20, (5, *GREY.shape))).clip(0, 255).astype(np.uint8)
+    noisy[:, :, :40] = GREY[:, :40]
+    tifffile.imwrite("a.tif", np.stack([GREY, *noisy]), photometric="minisblack")
+    upscale("a.tif")
+    shared = tifffile.imread("out.tif")[:, :, :40]
+    assert (shared == shared[0]).all()
+
+
 def test_grey_bands_and_plain_pages(upscale):
     bands = np.moveaxis(PLANES[:3], 0, 2)
     tifffile.imwrite("a.tif", bands, photometric="minisblack", planarconfig="contig")
@@ -90,7 +99,7 @@ def test_grey_bands_and_plain_pages(upscale):
     first, second = Image.fromarray(PHOTO), Image.fromarray(PHOTO[::-1])
     first.save("a.tif", save_all=True, append_images=[second])
     upscale("a.tif")
-    np.testing.assert_array_equal(tifffile.imread("out.tif")[1], patchsr.upscale(PHOTO[::-1]))
+    assert np.abs(tifffile.imread("out.tif")[1] - 1.0 * patchsr.upscale(PHOTO[::-1])).mean() < 0.5
     first.save("a.tif", save_all=True, append_images=[second.crop((0, 0, 50, 20))])
     assert "2 images of different kinds" in upscale("a.tif", code=1)[0]
 
@@ -167,6 +176,12 @@ def test_a_map_stays_where_it_was_and_keeps_its_gaps(upscale, raster, tie):
     assert (geo["ModelPixelScale"], geo["ModelTiepoint"]) == ([15, 15, 0], [*tie, 0, 5e5, 4e6, 0])
     np.testing.assert_array_equal(big < 0, (heights < 0).repeat(2, 0).repeat(2, 1))
     assert np.abs(reduced(big) - heights).max() < 15
+    upscale("a.tif", "--width", "200")
+    with tifffile.TiffFile("out.tif") as file:
+        geo, big = file.geotiff_metadata, file.asarray()
+    assert geo["ModelPixelScale"] == [12, 12, 0]
+    assert geo["ModelTiepoint"][:2] == pytest.approx(np.add([25, 50], 0.75 * (raster == 2)))
+    np.testing.assert_array_equal(np.argwhere(big < 0)[[0, -1]], [[25, 75], [49, 124]])
 
 
 @pytest.mark.parametrize("source", ["a.jpg", "a.tif"])

@@ -225,7 +225,7 @@ def test_evaluate_compares_several_and_refuses_shifts_and_wrong_sizes(capsys):
 
     network("net.onnx")
     pillows_outputs("theirs")
-    _, head, *_, mean, _ = evaluate("shipped", "net.onnx", "theirs").splitlines()
+    _, head, *_, mean, _, _, _ = evaluate("shipped", "net.onnx", "theirs").splitlines()
     assert head.split()[1:9:2] == ["bicubic", "shipped", "net", "theirs"]
     bicubic, shipped, net, theirs = map(float, mean.split()[1:5])
     assert shipped > bicubic + 0.1

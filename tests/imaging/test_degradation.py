@@ -11,6 +11,7 @@ import patchsr
 from patchsr import Degradation
 from patchsr.imaging.degradation import round_to_8_bits
 from patchsr.imaging.metrics import psnr, ssim
+from patchsr.parameters import build
 from patchsr.report.published import STANDARD
 
 scales = st.integers(2, 4)
@@ -155,3 +156,41 @@ def test_tiles_respect_an_inverse_that_rings_on():
     model = patchsr.train("deconvolution", [], degradation=ringing)
     low = ringing.reduce(data.camera().astype(np.float32)).round().astype(np.uint8)
     np.testing.assert_array_equal(model.upscale(low, tile=60), model.upscale(low))
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_without_antialiasing_it_samples_as_pillow_and_scipy_do(scale):
+    high = noise(12 * scale, 150 * scale)
+    nearest = Image.fromarray(high).resize((150, 12), Image.Resampling.NEAREST)
+    area, cubic = (Degradation(scale=scale, kernel=k, antialias=False) for k in ("area", "bicubic"))
+    np.testing.assert_array_equal(area.reduce(high), nearest)
+    taps = [1] if scale == 3 else np.array([-1, 9, 9, -1]) / 16
+    first = slice(scale // 2, None, scale)
+    expected = ndimage.correlate(high, np.outer(taps, taps))[first, first]
+    np.testing.assert_allclose(cubic.reduce(high), expected, atol=1e-3)
+
+
+def test_sharpening_is_an_unsharp_mask(rng):
+    sharpening, high = Degradation(sharpen=0.7, sharpen_radius=2), noise(40, 300)
+    low = sharpening.reduce(high)
+    expected = low + 0.7 * (low - ndimage.gaussian_filter(low, 2, radius=6))
+    np.testing.assert_allclose(sharpening.apply(high, rng), expected, atol=1e-3)
+
+
+def test_each_image_draws_its_own_noise_and_quality(rng):
+    flat = np.full((120, 120), 100.0)
+    deviations = [Degradation(noise=[2, 8]).apply(flat, rng).std() for _ in range(100)]
+    assert np.quantile(deviations, [0, 0.5, 1]) == pytest.approx([2, 5, 8], abs=0.7)
+
+    def outcomes(quality):
+        jpeg = Degradation(jpeg=1, quality=quality)
+        return {jpeg.apply(data.camera()[100:164, 200:264], rng).tobytes() for _ in range(20)}
+
+    assert outcomes([30, 31]) == outcomes(30) | outcomes(31)
+    assert len(outcomes([30, 31])) == 2
+
+
+@pytest.mark.parametrize("value", [[5, 1], [1], [1, 2, 3], [-1, 2], "x", 101])
+def test_a_bad_range_is_refused(value):
+    with pytest.raises(patchsr.InputError, match=r"^noise="):
+        build(Degradation, {"noise": value})

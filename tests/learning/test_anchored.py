@@ -1,13 +1,13 @@
 import numpy as np
 
 from patchsr.compute.simd import pad_rows
-from patchsr.learning.anchored import AnchorTree
+from patchsr.learning.anchored import AnchorTree, contrast_thresholds, learn_anchors
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 
 
 def test_routing_equals_a_plain_descent(rng):
     signals = rng.normal(size=(3000, 7)).astype(np.float32)
-    tree = AnchorTree.learn(signals, 3, [5, 18], rng)
+    tree = AnchorTree(contrast_thresholds(signals, 3), learn_anchors(signals, [5, 18], rng))
     nodes = np.zeros(len(signals), int)
     for level in tree.levels:
         nodes = nodes * level.shape[2] + np.abs(

@@ -10,7 +10,7 @@ from patchsr.compute.simd import pad_rows
 from patchsr.imaging.augmentation import Augmenter
 from patchsr.imaging.patches import PatchGrid, turn
 from patchsr.imaging.symmetry import even_or_odd_axes, orientations
-from patchsr.learning.anchored import AnchorTree
+from patchsr.learning.anchored import AnchorTree, contrast_thresholds, learn_anchors
 from patchsr.methods._stage import Bases, Stage
 
 SMALL = {"branches": [4, 4], "samples": 150_000, "stages": 2}
@@ -35,7 +35,8 @@ def random_bases(grid, planes, symmetric, rng):
 def test_a_stage_equals_turning_each_patch(views, planes, symmetric, size_and_stride):
     rng, grid = np.random.default_rng(views), PatchGrid(*size_and_stride, 0.5, 2)
     bases = random_bases(grid, planes, symmetric, rng)
-    tree = AnchorTree.learn(rng.normal(size=(500, 5)).astype(np.float32), 2, [3, 2], rng)
+    signals = rng.normal(size=(500, 5)).astype(np.float32)
+    tree = AnchorTree(contrast_thresholds(signals, 2), learn_anchors(signals, [3, 2], rng))
     stage = Stage(grid, bases, tree, views)
     regressors = rng.normal(size=(12, stage.inputs, stage.outputs))
     estimate, *hints = rng.normal(size=(1 + planes, 6, 12)).astype(np.float32)
@@ -97,7 +98,7 @@ def test_eight_views_commute_with_flips_and_turns():
 @pytest.mark.parametrize(("rotated", "synthetic"), [(0, 0), (1, 0), (0, 1)])
 def test_copies_are_rotated_or_synthetic_as_asked(rotated, synthetic, rng):
     stripes = np.tile(128 + 100 * np.sin(np.arange(90) / 3), (70, 1))
-    augmenter = Augmenter([stripes], 12, 0.5, rotated, synthetic)
+    augmenter = Augmenter([stripes], 12, 384, 0.5, rotated, synthetic)
     copies = [augmenter.draw(rng) for _ in range(20)]
     upright = [min(np.ptp(copy, axis=0).max(), np.ptp(copy, axis=1).max()) <= 1 for copy in copies]
     assert np.mean(upright) == (not rotated and not synthetic)

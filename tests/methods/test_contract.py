@@ -35,8 +35,10 @@ SAMPLES_AT_RANDOM = {
     "scsr",
     "cascade",
     "cascade-fast",
+    "blind",
 }
 QUICK = {"cascade": {"samples": 100_000, "stages": 3}, "scsr": {"iterations": 5}}
+QUICK["blind"] = {"samples": 20_000, "stages": 1, "judged": 24}
 """Where the defaults would take long even on one small image."""
 GRIDS = [(2, "gaussian"), (3, "bicubic"), (4, "gaussian")]
 

@@ -10,7 +10,7 @@ from skimage import data
 
 import patchsr
 
-NAMES = st.sampled_from(["dual", "adaboost", "cascade", "nearest", "ridge"])
+NAMES = st.sampled_from(["dual", "adaboost", "cascade", "nearest", "ridge", "blind"])
 IMAGE = data.text()[:12, :15]
 
 
@@ -89,7 +89,17 @@ def test_altered_contents_give_an_image_or_a_clear_error(tmp_path, name, draws):
 
 
 @pytest.mark.parametrize(
-    "name", ["dual", "adaboost", "adaboost-literal", "nearest", "ridge", "cascade", "cascade-hints"]
+    "name",
+    [
+        "dual",
+        "adaboost",
+        "adaboost-literal",
+        "nearest",
+        "ridge",
+        "cascade",
+        "cascade-hints",
+        "blind",
+    ],
 )
 def test_files_of_format_1_keep_their_meaning(name):
     # These files stand for users' own. Never write them again: migrate them.

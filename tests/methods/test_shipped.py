@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 from helpers import ROOT
-from PIL import Image
+from PIL import Image, ImageFilter
 from skimage import data
 from skimage.registration import phase_cross_correlation
 
@@ -22,29 +22,50 @@ def reduced(photo, scale, kernel="BICUBIC"):
     )
 
 
-@pytest.mark.parametrize(
-    ("kernel", "quality", "least"),
-    [
-        ("BICUBIC", 0, 0.8),
-        ("BOX", 0, 0.8),
-        ("LANCZOS", 0, 0.8),
-        ("BICUBIC", 75, 0),
-        ("LANCZOS", 75, 0),
-    ],
-)
-def test_it_beats_lanczos(kernel, quality, least):
-    gains = []
+def saved(form, quality):
+    def save(low):
+        low.save(file := io.BytesIO(), form, quality=quality)
+        return Image.open(file).convert(low.mode)
+
+    return save
+
+
+def noisy(deviation):
+    def add(low):
+        noise = np.random.default_rng(0).normal(0, deviation, low.size[::-1])
+        return Image.fromarray((np.array(low).T + noise.T).T.round().clip(0, 255).astype("u1"))
+
+    return add
+
+
+KINDS = {
+    "bicubic": ("BICUBIC", Image.Image.copy, 1.1),
+    "area": ("BOX", Image.Image.copy, 0.8),
+    "lanczos": ("LANCZOS", Image.Image.copy, 0.8),
+    "nearest": ("NEAREST", Image.Image.copy, 0.3),
+    "sharpened": ("BICUBIC", lambda low: low.filter(ImageFilter.UnsharpMask(1, 100, 0)), 0.5),
+    "jpeg 75": ("BICUBIC", saved("JPEG", 75), 0.5),
+    "jpeg 35": ("LANCZOS", saved("JPEG", 35), 0.3),
+    "noise 5": ("BICUBIC", noisy(5), 1),
+    "noise 20": ("BICUBIC", noisy(20), 3),
+    "webp": ("BICUBIC", saved("WEBP", 60), 0.2),
+}
+"""Pillow's reduction, what follows it, and the least mean gain at x2."""
+
+
+@scales
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_beats_lanczos(kind, scale):
+    (kernel, then, least), gains = KINDS[kind], []
     for photo in PHOTOS:
-        high, low = reduced(photo, 2, kernel)
-        if quality:
-            low.save(file := io.BytesIO(), "JPEG", quality=quality)
-            low = Image.open(file)
+        high, low = reduced(photo, scale, kernel)
+        low = then(low)
         lanczos = np.array(low.resize(high.shape[1::-1], Image.Resampling.LANCZOS))
         gains.append(
-            psnr(to_grey(high), to_grey(patchsr.upscale(np.array(low))))
+            psnr(to_grey(high), to_grey(patchsr.upscale(np.array(low), scale)))
             - psnr(to_grey(high), to_grey(lanczos))
         )
-    assert np.mean(gains) >= least
+    assert np.mean(gains) >= (least if scale == 2 else 0.1)
 
 
 @scales
@@ -87,16 +108,16 @@ def test_tiles_leave_no_seams(scale, rng):
     np.testing.assert_array_equal(model.upscale(image, tile=70), model.upscale(image))
 
 
-def test_they_stay_under_15_megabytes():
+def test_they_stay_under_24_megabytes():
     sizes = [path.stat().st_size for path in (ROOT / "src/patchsr/models").glob("*.npz")]
     assert len(sizes) == 3
-    assert sum(sizes) < 15e6
+    assert sum(sizes) < 24e6
 
 
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: patchsr.upscale(np.zeros((4, 4), np.uint8), 5), "choose 2, 3 or 4"),
+        (lambda: patchsr.upscale(np.zeros((4, 4), np.uint8), 9), "less than or equal to 8"),
         (lambda: patchsr.upscale(np.zeros((4, 4), np.int64)), "uint8, uint16 or float"),
         (lambda: patchsr.upscale(np.zeros((3, 8, 8))), "has shape"),
         (lambda: patchsr.upscale(np.zeros((0, 8))), "has shape"),
@@ -132,8 +153,10 @@ def test_a_faint_smooth_bump_gets_no_ripples(scale):
 
 def test_no_weight_lies_on_rounding_error():
     trained = patchsr.train("cascade-fast", PHOTOS[:1], branches=[4, 4], samples=40000)
-    for model in trained, patchsr.load(ROOT / "src/patchsr/models/x2.npz"):
-        assert np.abs(model.arrays["regressors0"]).max() < 10
+    assert np.abs(trained.arrays["regressors0"]).max() < 10
+    assert (
+        127 * patchsr.load(ROOT / "src/patchsr/models/x2.npz").arrays["regressors0_unit"].max() < 10
+    )
 
 
 def test_8_bit_values_as_floats_are_not_stretched():

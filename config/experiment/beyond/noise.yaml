@@ -6,6 +6,6 @@ defaults:
 title: Noise that training did not see
 report: plain
 published: false
-methods: [bicubic, dual, cascade-fast, cascade]
+methods: [bicubic, dual, cascade-fast, cascade, blind]
 sweep:
   test_degradation.noise: [0, 1, 2, 5]

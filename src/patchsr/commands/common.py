@@ -1,22 +1,14 @@
-"""What the subcommands share: choosing a model, and guarding the user's files."""
+"""What the subcommands share: guarding the user's files, and printing their names."""
 
-import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from patchsr.api import Model, choose_model, load
 from patchsr.errors import InputError
 
 
-def model_from(arguments: argparse.Namespace) -> Model:
-    """The model that --model and --scale ask for."""
-    if arguments.model is None:
-        return choose_model(arguments.scale, None)
-    model = load(arguments.model)
-    try:
-        return choose_model(arguments.scale, model)
-    except InputError as error:
-        raise InputError(f"{arguments.model}: {error}") from None
+def say(text: str) -> None:
+    """Print text that may hold a file name which is not valid Unicode."""
+    print(text.encode(errors="replace").decode())
 
 
 class OutputGuard:

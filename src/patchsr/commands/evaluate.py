@@ -1,21 +1,25 @@
 """`patchsr evaluate`."""
 
 import argparse
+import dataclasses
 import itertools
+import math
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
 
-from patchsr.api import choose_model, load
-from patchsr.arrays import Array, Plane
-from patchsr.commands.common import OutputGuard
+from patchsr.api import load
+from patchsr.arrays import Plane
+from patchsr.commands.common import OutputGuard, say
+from patchsr.commands.scoreboard import CROP, Scores, score_table, side_by_side
+from patchsr.enlarging import shipped
 from patchsr.errors import InputError
 from patchsr.imaging.colour import Convention, grey_and_colour
 from patchsr.imaging.degradation import Degradation, round_to_8_bits
 from patchsr.imaging.folders import find_images
-from patchsr.imaging.metrics import EXACT_DB, busiest_crop, metric_named, score
+from patchsr.imaging.metrics import busiest_crop, metric_named, score
 from patchsr.imaging.picture import Picture
 from patchsr.imaging.reading import read_picture
 from patchsr.imaging.writing import check_format, write_picture
@@ -26,10 +30,12 @@ from patchsr.parameters import active
 from patchsr.progress import track
 from patchsr.text import as_text
 
-Scores = dict[tuple[str, str], float]
-"""Of one image, by metric and row."""
-
-_SHOWN, _CROP, _ZOOM, _HEADING = 6, 100, 3, 28
+_SHOWN = 6
+_FAULTS: dict[str, dict[str, Any]] = {
+    "JPEG 75": {"jpeg": 1.0, "quality": 75},
+    "noise 5": {"noise": 5.0, "rounding": True},
+}
+"""What ordinary pictures have and the protocols lack."""
 
 
 def run(arguments: argparse.Namespace) -> list[str]:
@@ -37,18 +43,7 @@ def run(arguments: argparse.Namespace) -> list[str]:
     rows, degradation, is_standard = _rows(arguments)
     colour: Convention = "luma" if is_standard else "grey"
     metrics = list(dict.fromkeys(["psnr", *map(_checked, arguments.metrics)]))
-    outputs: dict[str, dict[str, str]] = {title: {} for title in rows}
-    paths: list[Path] = []
-    for given in arguments.inputs:
-        found = find_images(given) if given.is_dir() else [given]
-        names = {
-            p.relative_to(given if given.is_dir() else given.parent).as_posix(): p for p in found
-        }
-        for title, row in rows.items():
-            if row.name == "folder":
-                files = find_outputs(Path(row.path), given.resolve().name, degradation.scale, names)
-                outputs[title] |= {str(names[name]): file for name, file in files.items()}
-        paths += found
+    paths, outputs = _find_files(arguments.inputs, rows, degradation.scale)
     candidates = (Path(f"comparison{n or ''}.png") for n in itertools.count())
     output = arguments.output or next(name for name in candidates if not name.exists())
     theirs = [
@@ -63,7 +58,18 @@ def run(arguments: argparse.Namespace) -> list[str]:
     estimators |= {t: row.estimator(degradation, colour, outputs[t]) for t, row in rows.items()}
     alignments = {title: Alignment() for title, row in rows.items() if row.name != "model"}
     table, crops, failures = dict[str, Scores](), list[list[Plane]](), []
-    rng = np.random.default_rng(0)
+    by_fault: dict[str, dict[str, Scores]] = {fault: {} for fault in _FAULTS}
+    rng, fault_rng = np.random.default_rng(0), np.random.default_rng(1)
+    folders = {title for title, row in rows.items() if row.name == "folder"}
+
+    def measure(title: str, sample: Sample) -> tuple[Plane, Scores]:
+        start, estimate = time.process_time(), estimators[title](sample)
+        seconds = math.nan if title in folders else time.process_time() - start
+        scored = round_to_8_bits(estimate) if is_standard else estimate
+        values = score(sample.high, scored, degradation.scale, metrics)
+        values["time"] = 1e6 * seconds / sample.high.size
+        return estimate, {(metric, title): values[metric] for metric in metrics}
+
     for path in track(paths, "images"):
         try:
             grey, rgb = grey_and_colour(read_picture(path, arguments.max_megapixels).pixels, colour)
@@ -78,25 +84,46 @@ def run(arguments: argparse.Namespace) -> list[str]:
         for title, estimator in estimators.items():
             if "time" in metrics and len(table) == 1:
                 estimator(sample)  # Loading the kernels is not part of the time.
-            start, estimate = time.process_time(), estimator(sample)
-            measured = {"time": 1e6 * (time.process_time() - start) / high.size}
-            measured = {} if title in rows and rows[title].name == "folder" else measured
-            estimates.append(round_to_8_bits(estimate) if is_standard else estimate)
-            values = score(high, estimates[-1], degradation.scale, metrics) | measured
-            scores |= {(metric, title): values[metric] for metric in metrics}
+            estimate, own = measure(title, sample)
+            estimates.append(estimate)
+            scores |= own
             if title in alignments:
                 alignments[title].add(high, estimate)
+        for fault, changes in _FAULTS.items():
+            low = dataclasses.replace(degradation, **changes).apply(high, fault_rng)
+            faulty = by_fault[fault][str(path)] = dict.fromkeys(scores, math.nan)
+            for title in estimators.keys() - folders:  # A folder has no outputs for these.
+                faulty |= measure(title, sample._replace(low=low))[1]
         if len(crops) < _SHOWN:
-            place = busiest_crop(high, estimates[0], _CROP)
+            place = busiest_crop(high, estimates[0], CROP)
             crops.append([plane[place].copy() for plane in (high, *estimates)])
     for title, alignment in alignments.items():
         alignment.check(rows[title].title)
     if table:
         print(_protocol(degradation, is_standard))
-        _print_table(table, metrics, list(estimators))
-        write_picture(output, Picture(_side_by_side(["original", *estimators], crops)))
-        print(f"wrote {output}")
+        say(score_table(table, by_fault, list(estimators)))
+        write_picture(output, Picture(side_by_side(["original", *estimators], crops)))
+        say(f"wrote {output}")
     return failures
+
+
+def _find_files(
+    inputs: list[Path], rows: dict[str, Outside], scale: int
+) -> tuple[list[Path], dict[str, dict[str, str]]]:
+    """The images, and for each row that is a folder, its file for each of them."""
+    outputs: dict[str, dict[str, str]] = {title: {} for title in rows}
+    paths: list[Path] = []
+    for given in inputs:
+        found = find_images(given) if given.is_dir() else [given]
+        names = {
+            p.relative_to(given if given.is_dir() else given.parent).as_posix(): p for p in found
+        }
+        for title, row in rows.items():
+            if row.name == "folder":
+                files = find_outputs(Path(row.path), given.resolve().name, scale, names)
+                outputs[title] |= {str(names[name]): file for name, file in files.items()}
+        paths += found
+    return paths, outputs
 
 
 def _checked(metric: str) -> str:
@@ -115,9 +142,7 @@ def _rows(arguments: argparse.Namespace) -> tuple[dict[str, Outside], Degradatio
     models = {file: load(file) for file in files}
     scale = arguments.scale or next((model.scale for model in models.values()), 2)
     if "shipped" in texts or not models:
-        models["shipped"] = choose_model(
-            arguments.scale if arguments.scale is not None else scale, None
-        )
+        models["shipped"] = shipped(scale if arguments.scale is None else arguments.scale)
     for file, model in models.items():
         if model.scale != scale:
             raise InputError(f"{file}: the model has scale {model.scale}, not {scale}")
@@ -147,46 +172,3 @@ def _protocol(degradation: Degradation, is_standard: bool) -> str:
         return f"Standard protocol at x{scale}: {steps}, border {scale}"
     settings = " ".join(f"{key}={as_text(value)}" for key, value in active(degradation).items())
     return f"The model's own protocol: grey values, {settings}, border {scale}"
-
-
-def _print_table(table: dict[str, Scores], metrics: list[str], titles: list[str]) -> None:
-    # One infinite PSNR would make every mean infinite.
-    kept = [row for row in table.values() if max(row["psnr", t] for t in titles) < EXACT_DB]
-    mean = (
-        "mean" if len(kept) in (0, len(table)) else f"mean of the {len(kept)} not restored exactly"
-    )
-    columns = [(metric, title) for metric in metrics for title in titles]
-    values = np.ma.array([[row[column] for column in columns] for row in kept or table.values()])
-    means = np.ma.masked_where(np.isnan(values), values).mean(axis=0).filled(np.nan)
-    table = table | {mean: dict(zip(columns, means, strict=True))}
-    if len(titles) == 2:
-        columns.insert(2, ("psnr", "gain"))
-        for row in table.values():
-            row["psnr", "gain"] = float(row["psnr", titles[1]]) - float(row["psnr", titles[0]])
-
-    heads = [
-        f"{title} {'dB' if m == 'psnr' else metric_named(m).title}".rjust(13)
-        for m, title in columns
-    ]
-    width = max(map(len, ["image", *table]))
-    lines = [["image".ljust(width), *heads]]
-    for name, row in table.items():
-        cells = (
-            f"{row[c]:{len(head)}.{metric_named(c[0]).digits}f}"
-            for c, head in zip(columns, heads, strict=True)
-        )
-        lines.append([name.ljust(width), *cells])
-    print("\n".join(map(" ".join, lines)).encode(errors="replace").decode())
-
-
-def _side_by_side(titles: list[str], crops: list[list[Plane]]) -> Array:
-    cell = _CROP * _ZOOM + 4
-    sheet = Image.new("L", (len(titles) * cell, _HEADING + len(crops) * cell), 255)
-    for column, title in enumerate(titles):
-        ImageDraw.Draw(sheet).text((column * cell + 4, 4), title, 0, font_size=18)
-        for row, planes in enumerate(crops):
-            zoomed = (
-                round_to_8_bits(planes[column]).astype(np.uint8).repeat(_ZOOM, 0).repeat(_ZOOM, 1)
-            )
-            sheet.paste(Image.fromarray(zoomed), (column * cell + 2, _HEADING + row * cell))
-    return np.asarray(sheet)

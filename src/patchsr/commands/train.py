@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from patchsr.api import PHOTO_DEGRADATION, Degradation, Model
+from patchsr.api import Model, training_degradation, training_method
 from patchsr.arrays import Plane
-from patchsr.commands.common import OutputGuard
+from patchsr.commands.common import OutputGuard, say
 from patchsr.errors import InputError
 from patchsr.imaging.colour import to_grey
 from patchsr.imaging.folders import find_images
 from patchsr.imaging.reading import read_picture
 from patchsr.imaging.sampling import limited
-from patchsr.methods import method_class
-from patchsr.parameters import build, refuse_idle
+from patchsr.parameters import refuse_idle
 from patchsr.progress import track
 
 
@@ -36,8 +35,8 @@ def run(arguments: argparse.Namespace) -> list[str]:
         if name in values:
             raise InputError(f"{key} is set twice")
         values[name] = _value(text)
-    method = build(method_class(arguments.method), own)
-    degradation = build(Degradation, PHOTO_DEGRADATION | observed, "degradation.")
+    method = training_method(arguments.method, own, is_ordinary=observed.keys() <= {"scale"})
+    degradation = training_degradation(method, observed, "degradation.")
     refuse_idle(method, own)
     refuse_idle(degradation, observed, "degradation.")
 
@@ -57,7 +56,7 @@ def run(arguments: argparse.Namespace) -> list[str]:
     kept = limited(images(), np.random.default_rng([abs(arguments.seed), 2]))
     if not failures:
         Model.train(method, kept, degradation, arguments.seed).save(arguments.output)
-        print(f"wrote {arguments.output}")
+        say(f"wrote {arguments.output}")
     return failures
 
 

@@ -48,34 +48,34 @@ def read(file: Any, page: Any) -> Calibration | None:
     return found if found != Calibration() else None
 
 
-def enlarged(old: Calibration, scale: int, offset: float) -> Calibration:
-    """For an image in which old pixel i lies at the pixel coordinate `scale * i + offset`."""
-    new = old
+def enlarged(old: Calibration, x_scale: float, y_scale: float, drift: float) -> Calibration:
+    """For an enlargement whose content lies `drift` old pixels to the right and below its place."""
+    new, scales = old, np.array([x_scale, y_scale])
     if old.imagej and old.pixels_per_unit:
-        origins = {
-            key: scale * old.imagej[key] for key in ("xorigin", "yorigin") if key in old.imagej
-        }
+        factors = {"xorigin": x_scale, "yorigin": y_scale}
+        origins = {key: factors[key] * old.imagej[key] for key in factors.keys() & old.imagej}
         across, down = old.pixels_per_unit
         new = new._replace(
-            imagej=old.imagej | origins, pixels_per_unit=(scale * across, scale * down)
+            imagej=old.imagej | origins, pixels_per_unit=(x_scale * across, y_scale * down)
         )
     if old.ome:
-        sizes = old.ome.keys() & {"PhysicalSizeX", "PhysicalSizeY"}
-        new = new._replace(ome=old.ome | {key: float(old.ome[key]) / scale for key in sizes})
+        factors = {"PhysicalSizeX": x_scale, "PhysicalSizeY": y_scale}
+        sizes = {key: float(old.ome[key]) / factors[key] for key in factors.keys() & old.ome}
+        new = new._replace(ome=old.ome | sizes)
     if old.geo_tags:
         tags = dict(old.geo_tags)
         # Raster coordinates count from a pixel's corner, unless a key says from its centre.
         from_centre = _PIXEL_IS_POINT in np.reshape(tags.get(_KEYS, ()), (-1, 4)).tolist()
-        shift = offset if from_centre else offset - (scale - 1) / 2
+        shift = drift * scales + from_centre * (scales - 1) / 2
         if _PIXEL_SCALE in tags:
-            tags[_PIXEL_SCALE] = np.divide(tags[_PIXEL_SCALE], [scale, scale, 1])
+            tags[_PIXEL_SCALE] = np.divide(tags[_PIXEL_SCALE], [*scales, 1])
         if _TIE_POINTS in tags:
             points = np.reshape(tags[_TIE_POINTS], (-1, 6)).astype(float)
-            points[:, :2] = scale * points[:, :2] + shift
+            points[:, :2] = scales * points[:, :2] + shift
             tags[_TIE_POINTS] = points
         if _TRANSFORMATION in tags:
-            to_old = np.diag([1 / scale, 1 / scale, 1, 1])
-            to_old[:2, 3] = -shift / scale
+            to_old = np.diag([*1 / scales, 1, 1])
+            to_old[:2, 3] = -shift / scales
             tags[_TRANSFORMATION] = np.reshape(tags[_TRANSFORMATION], (4, 4)) @ to_old
         new = new._replace(geo_tags=tags)
     return new

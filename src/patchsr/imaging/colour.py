@@ -12,8 +12,10 @@ from patchsr.errors import InputError
 from patchsr.imaging.levels import Levels
 
 Convention = Literal["grey", "luma"]
+Enlarge = Callable[[Plane], Plane]
 
 _GREY = np.array([0.298936, 0.587043, 0.114021])
+_TO_RED, _TO_BLUE = float(_GREY[0]), float(_GREY[2])
 _STUDIO_LUMA = np.array([65.481, 128.553, 24.966]) / 255
 BLEED_REACH = 7
 
@@ -115,25 +117,42 @@ def with_colour(plane: Plane, differences: Array, convention: Convention) -> Arr
     return np.moveaxis(brightness + saturation * differences, 0, 2)
 
 
+def brightness_and_colour(planes: Floats) -> list[Floats]:
+    """Grey as it is. Of RGB, the brightness, then red minus green and blue minus green."""
+    if len(planes) == 1:
+        return [planes[0]]
+    red, green, blue = planes
+    red, blue = red - green, blue - green
+    return [green + _TO_RED * red + _TO_BLUE * blue, red, blue]
+
+
+def to_grey_scale(differences: Floats) -> Floats:
+    """From colour differences, which run from -255 to 255, to the 0-255 scale."""
+    return as_floats(differences / 2 + 127.5)
+
+
+def on_grey_scale(restore: Enlarge) -> Enlarge:
+    """Let a function of planes on the 0-255 scale take colour differences."""
+    return lambda differences: as_floats(2 * restore(to_grey_scale(differences)) - 255)
+
+
 def enlarge_channels(
-    planes: Floats, restore: Callable[[Plane], Plane], interpolate: Callable[[Plane], Plane]
+    planes: Floats, brightness: Enlarge, colour: Enlarge, opacity: Enlarge
 ) -> list[Plane]:
-    """Restore the brightness, and interpolate the colour differences and alpha. All are 0-255."""
+    """Enlarge the parts of an image, each in its own way. All planes are 0-255."""
     alpha = []
     if len(planes) in (2, 4):
-        planes, alpha = _bleed(planes[:-1], planes[-1]), [interpolate(planes[-1])]
-    if len(planes) == 1:
-        return [restore(planes[0]), *alpha]
-    red, green, blue = planes
-    to_red, to_blue = float(_GREY[0]), float(_GREY[2])
-    red, blue = red - green, blue - green
-    high_green = restore(green + to_red * red + to_blue * blue)
-    red, blue = interpolate(red), interpolate(blue)
-    high_green -= to_red * red
-    high_green -= to_blue * blue
-    red += high_green
-    blue += high_green
-    return [red, high_green, blue, *alpha]
+        planes, alpha = _bleed(planes[:-1], planes[-1]), [opacity(planes[-1])]
+    grey, *differences = brightness_and_colour(planes)
+    green = brightness(grey)
+    if not differences:
+        return [green, *alpha]
+    red, blue = map(colour, differences)
+    green -= _TO_RED * red
+    green -= _TO_BLUE * blue
+    red += green
+    blue += green
+    return [red, green, blue, *alpha]
 
 
 def _bleed(colours: Floats, alpha: Plane) -> Floats:

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import io
+import math
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -14,19 +15,20 @@ from patchsr.arrays import Array, Plane, as_floats
 from patchsr.errors import InputError
 from patchsr.imaging import resampling
 from patchsr.imaging.resampling import SHORT_AXIS, AxisMap, resample, sampling_matrix
-from patchsr.parameters import Flag, Real, Share, Whole, parameters
+from patchsr.parameters import Flag, OneOrRange, Real, Share, Whole, parameters
 
 _REDUCTIONS: dict[str, Callable[[Array], Array]] = {
     "bicubic": resampling.keys_cubic,
-    "area": lambda distance: 1.0 * (np.abs(distance) < 0.5),
+    "area": lambda distance: 1.0 * ((distance > -0.5) & (distance <= 0.5)),
     "lanczos": resampling.lanczos,
 }
 EVERYWHERE = 2**40
 _LONGEST_REACH = 32
 """An inverse that has not died out by then cannot be written as a filter."""
-_JPEG_QUALITIES = 65, 96
 _ESTIMATE_VARIANCE = 25.0
 """The squared error, in grey levels, that the projection expects of an estimate."""
+_SHARPENING_ERROR = 10.0
+"""About how many grey levels a sharpening of 1 changes a photograph by."""
 
 
 @parameters
@@ -47,12 +49,22 @@ class Degradation:
     """The Gaussian's deviation in pixels."""
     order: Literal["blur-first", "decimate-first"] = "blur-first"
     """Whether the Gaussian acts before decimation (`blur-first`) or after (`decimate-first`)."""
-    noise: Annotated[Real, Field(ge=0, le=100)] = 0.0
+    antialias: Flag = True
+    """`false` samples with the centred kernel at its own width, as OpenCV's `resize` does. `area`
+    is then the nearest neighbour."""
+    sharpen: OneOrRange[Annotated[Real, Field(ge=0, le=5)]] = 0.0
+    """The amount of an unsharp mask on the reduced image. This key, the next two and `quality`
+    also take `[least, most]`, from which each image draws its own."""
+    sharpen_radius: OneOrRange[Annotated[Real, Field(ge=0.3, le=5)]] = 1.0
+    """The deviation of that mask's blur, in low-resolution pixels."""
+    noise: OneOrRange[Annotated[Real, Field(ge=0, le=100)]] = 0.0
     """The deviation of added white Gaussian noise, in grey levels."""
     rounding: Flag = False
     """Round the result to 8 bits."""
     jpeg: Share = 0.0
-    """The share of images that are also compressed, at a quality from 65 to 95."""
+    """The share of images that are also compressed."""
+    quality: OneOrRange[Annotated[Whole, Field(ge=1, le=100)]] = (65, 95)
+    """Their JPEG quality."""
 
     def __post_init__(self) -> None:
         if self.size % 2 == 0:
@@ -64,16 +76,29 @@ class Degradation:
         return 0.0 if self.kernel == "gaussian" else (self.scale - 1) / 2
 
     @property
+    def drift(self) -> float:
+        """How far that is from the middle of the pixels it stands for, in low-resolution pixels."""
+        return (self.offset - (self.scale - 1) / 2) / self.scale
+
+    @property
     def is_random(self) -> bool:
         """Whether the result depends on the seed."""
-        return self.noise > 0 or self.jpeg > 0 or self.kernel == "mixed"
+        has_range = any(isinstance(value, tuple) for value in (self.sharpen, self.sharpen_radius))
+        return _most(self.noise) > 0 or self.jpeg > 0 or self.kernel == "mixed" or has_range
 
     @property
     def idle(self) -> tuple[str, ...]:
         """Fields that make no difference, given the others. Setting one is refused."""
-        if self.kernel != "gaussian":
-            return "size", "sigma", "order"
-        return ("sigma", "order") if self.size == 1 else ()
+        is_gaussian = self.kernel == "gaussian"
+        is_used = {
+            "size": is_gaussian,
+            "sigma": is_gaussian and self.size > 1,
+            "order": is_gaussian and self.size > 1,
+            "antialias": not is_gaussian,
+            "sharpen_radius": _most(self.sharpen),
+            "quality": self.jpeg,
+        }
+        return tuple(name for name in is_used if not is_used[name])
 
     @property
     def projection_reach(self) -> int:
@@ -89,6 +114,23 @@ class Degradation:
             else self
         )
 
+    def in_words(self) -> str:
+        """Such as `bicubic reduction by 2; noise of 0 to 5`."""
+        kernel = {"mixed": "bicubic, area or Lanczos", "lanczos": "Lanczos"}.get(self.kernel)
+        reduction = f"{kernel or self.kernel} reduction by {self.scale}"
+        if self.kernel == "gaussian":
+            reduction = (
+                f"a Gaussian blur (size {self.size}, sigma {self.sigma:g}, {self.order}) and "
+                f"decimation by {self.scale} from the corner"
+            )
+        steps = {
+            reduction + " without antialiasing" * (not self.antialias): True,
+            f"sharpening of {_in_words(self.sharpen)}": _most(self.sharpen),
+            f"noise of {_in_words(self.noise)}": _most(self.noise),
+            f"JPEG of quality {_in_words(self.quality)} in {self.jpeg:.0%} of images": self.jpeg,
+        }
+        return "; ".join(step for step in steps if steps[step])
+
     def crop(self, high: Array) -> Plane:
         """Drop the last rows and columns that do not fill a low-resolution pixel."""
         height, width = (length - length % self.scale for length in high.shape)
@@ -97,15 +139,19 @@ class Degradation:
         return as_floats(high[:height, :width])
 
     def apply(self, high: Array, rng: np.random.Generator) -> Plane:
-        """Observe `high`: crop, blur, decimate, add noise, round and compress."""
+        """Observe `high`: crop, blur, decimate, sharpen, add noise, round and compress."""
         if self.kernel == "mixed":
             kernel = list(_REDUCTIONS)[rng.integers(len(_REDUCTIONS))]
             return dataclasses.replace(self, kernel=kernel).apply(high, rng)  # type: ignore[arg-type]
         low = self.reduce(self.crop(high))
-        if self.noise:
-            low += self.noise * rng.standard_normal(low.shape, np.float32)
+        if amount := _drawn(self.sharpen, rng):
+            radius = round(_drawn(self.sharpen_radius, rng), 1)
+            low += amount * (low - resampling.gaussian_blur(low, radius, math.ceil(3 * radius)))
+        if noise := _drawn(self.noise, rng):
+            low += noise * rng.standard_normal(low.shape, np.float32)
         if self.jpeg and rng.random() < self.jpeg:
-            return _compress(round_to_8_bits(low), int(rng.integers(*_JPEG_QUALITIES)))
+            quality = rng.integers(np.min(self.quality), np.max(self.quality), endpoint=True)
+            return _compress(round_to_8_bits(low), int(quality))
         return round_to_8_bits(low) if self.rounding else low
 
     def reduce(self, high: Plane) -> Plane:
@@ -144,6 +190,18 @@ def round_to_8_bits(plane: Array) -> Plane:
     return as_floats(np.floor(np.clip(plane, 0, 255) + 0.5))
 
 
+def _drawn(value: float | tuple[float, float], rng: np.random.Generator) -> float:
+    return rng.uniform(*value) if isinstance(value, tuple) else value
+
+
+def _most(value: float | tuple[float, float]) -> float:
+    return value[1] if isinstance(value, tuple) else value
+
+
+def _in_words(value: float | tuple[float, float]) -> str:
+    return " to ".join(f"{number:g}" for number in np.ravel(value))
+
+
 def _compress(low: Plane, quality: int) -> Plane:
     file = io.BytesIO()
     Image.fromarray(low.astype(np.uint8)).save(file, "JPEG", quality=quality)
@@ -157,8 +215,9 @@ def _reduction(d: Degradation, n: int) -> Array:
     positions = np.arange(n) * d.scale + d.offset
     if d.kernel != "gaussian":
         shape = _REDUCTIONS.get(d.kernel, resampling.keys_cubic)
+        width = d.scale if d.antialias else 1
         return sampling_matrix(
-            n * d.scale, positions, lambda x: shape(x / d.scale), 3 * d.scale, "symmetric"
+            n * d.scale, positions, lambda x: shape(x / width), 3 * width, "symmetric"
         )
 
     gaussian = resampling.gaussian(d.sigma, d.size // 2)
@@ -195,7 +254,8 @@ def _spline(d: Degradation, n: int) -> Array:
 
 
 def _regulariser(d: Degradation) -> float:
-    return 1e-7 + (d.noise**2 + d.rounding / 12) / _ESTIMATE_VARIANCE
+    unexplained = _most(d.noise) ** 2 + (_SHARPENING_ERROR * _most(d.sharpen)) ** 2
+    return 1e-7 + (unexplained + d.rounding / 12) / _ESTIMATE_VARIANCE
 
 
 def _pseudo_inverse(d: Degradation, n: int) -> Array:

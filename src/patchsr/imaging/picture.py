@@ -62,6 +62,12 @@ class Picture(NamedTuple):
     metadata: Metadata = Metadata()
     stack: Stack | None = None
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The height and width."""
+        height, width = self.pixels.shape[-3:-1] if self.stack else self.pixels.shape[:2]
+        return height, width
+
     def series(self) -> Iterator[tuple[Any, ...]]:
         """Indices into the pixels of a stack, each to images that share a range of values.
 

@@ -1,9 +1,12 @@
 """Enlarging an image tile by tile, so that working memory does not grow with it."""
 
 import itertools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from patchsr.arrays import Array, Floats, Plane
 from patchsr.compute.threads import parallel_map, spans, thread_count
@@ -11,48 +14,95 @@ from patchsr.imaging.colour import has_alpha
 from patchsr.imaging.levels import Levels
 from patchsr.progress import track
 
+TILE = 512
+_LARGEST_SCALE_PER_TILE = 4
+"""Beyond it, tiles shrink."""
+_LANCZOS_REACH = 4
+
+
+class Pass(NamedTuple):
+    """One model's work on any tile of one picture."""
+
+    enlarge: Callable[[Floats], list[Plane]]
+    """From channels on the 0-255 scale to larger ones."""
+    scale: int
+    margin: int
+    """How far a pixel's effect reaches."""
+    period: int
+    """Tiles and their margins start on multiples of this."""
+    finding: str
+    """What the model took the picture for, if it judges."""
+
 
 def enlarge_in_tiles(
     image: Array,
     levels: Levels,
-    enlarge: Callable[[Floats], list[Plane]],
-    scale: int,
-    tile: int,
-    margin: int,
-    period: int,
+    passes: Sequence[Pass],
+    shape: Sequence[int] | None = None,
+    tile: int = TILE,
 ) -> Array:
-    """Apply `enlarge`, from 0-255 channels to others, to tiles that overlap by `margin` pixels.
+    """Run the passes on (height, width, channels) pixels, and then reduce to `shape`, if given."""
+    scale, margin, period = 1, 0, passes[0].period
+    for each in passes:
+        margin, scale = margin + math.ceil(each.margin / scale), scale * each.scale
+    full = [scale * length for length in image.shape[:2]]
+    shape = list(shape or full)
+    margin += _LANCZOS_REACH * (shape != full)
+    margin = math.ceil(margin / period) * period
+    tile = min(tile, math.ceil(tile * _LARGEST_SCALE_PER_TILE / scale))
 
-    Tiles and their margins start on multiples of `period`.
-    """
-    out = np.empty((scale * image.shape[0], scale * image.shape[1], image.shape[2]), image.dtype)
+    out = np.empty((*shape, image.shape[2]), image.dtype)
     by_channel = [levels] * image.shape[2]
     if has_alpha(image):  # It always runs from 0 to the largest value.
         most = Levels.of_type(image.dtype).most
         by_channel[-1] = Levels(0, most / 255, 0, most)
-    margin = -(-margin // period) * period
 
-    def cut(length: int) -> list[slice]:
-        pieces = 1 if margin >= length else -(-length // tile)
-        return spans(length, -(-length // (pieces * period)) * period)
+    def cut(length: int, new_length: int) -> list[_Piece]:
+        pieces = 1 if margin >= length else math.ceil(length / tile)
+        inner = spans(length, math.ceil(length / (pieces * period)) * period)
+        return [_piece(span, margin, scale, length, new_length) for span in inner]
 
-    def fill(place: tuple[slice, ...]) -> None:
-        outer = tuple(slice(max(0, s.start - margin), s.stop + margin) for s in place)
-        inner = tuple(
-            slice(scale * (s.start - o.start), scale * (s.stop - o.start))
-            for s, o in zip(place, outer, strict=True)
-        )
-        target = out[tuple(slice(scale * s.start, scale * s.stop) for s in place)]
-        planes = np.stack(
-            [own.to_grey_levels(image[outer][..., k]) for k, own in enumerate(by_channel)]
-        )
-        for channel, plane in enumerate(enlarge(planes)):
-            target[..., channel] = by_channel[channel].to_values(plane, image.dtype)[inner]
+    def fill(place: tuple[_Piece, ...]) -> None:
+        rows, columns = place
+        source, target = image[rows.source, columns.source], out[rows.target, columns.target]
+        planes = [own.to_grey_levels(source[..., k]) for k, own in enumerate(by_channel)]
+        for each in passes:
+            planes = each.enlarge(np.stack(planes))
+        for channel, plane in enumerate(planes):
+            values = by_channel[channel].to_values(_fitted(plane, rows, columns), image.dtype)
+            target[..., channel] = values
 
-    places = list(itertools.product(*map(cut, image.shape[:2])))
+    places = list(itertools.product(*map(cut, image.shape[:2], shape)))
     if len(places) >= thread_count():
         parallel_map(fill, places, "tiles")
     else:  # Each tile then spreads its own work over the threads.
         for place in track(places, "tiles"):
             fill(place)
     return out
+
+
+class _Piece(NamedTuple):
+    """A tile along one axis. `target` lies from `start` to `stop` in the enlarged `source`."""
+
+    source: slice
+    target: slice
+    start: float
+    stop: float
+
+    @property
+    def length(self) -> int:
+        return int(self.target.stop - self.target.start)
+
+
+def _piece(span: slice, margin: int, scale: int, length: int, new_length: int) -> _Piece:
+    source = slice(max(0, span.start - margin), span.stop + margin)
+    ends = [end * new_length // length for end in (span.start, span.stop)]
+    start, stop = (scale * (end * length / new_length - source.start) for end in ends)
+    return _Piece(source, slice(*ends), start, stop)
+
+
+def _fitted(plane: Plane, rows: _Piece, columns: _Piece) -> Plane:
+    if all(piece.stop - piece.start == piece.length for piece in (rows, columns)):
+        return plane[int(rows.start) : int(rows.stop), int(columns.start) : int(columns.stop)]
+    size, box = (columns.length, rows.length), (columns.start, rows.start, columns.stop, rows.stop)
+    return np.array(Image.fromarray(plane).resize(size, Image.Resampling.LANCZOS, box))

@@ -51,8 +51,8 @@ def takes_quality(path: Path) -> bool:
     return bool(_FORMATS.get(path.suffix.lower(), _TIFF).quality)
 
 
-def check_format(path: Path, picture: Picture, scale: int = 1) -> None:
-    """Refuse `path` if its format would lose part of `picture`, enlarged `scale` times."""
+def check_format(path: Path, picture: Picture, shape: tuple[int, int] | None = None) -> None:
+    """Refuse `path` if its format would lose part of `picture`, once enlarged to `shape`."""
     form, pixels = _FORMATS.get(path.suffix.lower()), picture.pixels
     if form is None:
         raise InputError(f"{path}: cannot write this extension; use one of {', '.join(_FORMATS)}")
@@ -74,7 +74,7 @@ def check_format(path: Path, picture: Picture, scale: int = 1) -> None:
         lost.append("grey profile")
     if picture.profile and form.name == "AVIF" and is_deep:
         lost.append("profile at this depth")
-    if scale * max(pixels.shape[:2]) > form.longest_side:
+    if max(shape or pixels.shape[:2]) > form.longest_side:
         lost.append(f"size (over {form.longest_side} pixels a side)")
     if lost:
         better = ".png" if pixels.dtype.kind == "u" and not picture.stack else ".tif"

@@ -8,7 +8,7 @@ from patchsr.arrays import Array, Floats, Indices, as_floats
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_chosen_into, multiply_into, strongest
 from patchsr.compute.simd import LANES, at, fma, lane_sum, load_first, pad_rows, scratch, splat
-from patchsr.compute.threads import parallel_map
+from patchsr.compute.threads import parallel_starmap
 from patchsr.learning.grouping import group
 from patchsr.learning.ksvd import SILENT, ksvd
 
@@ -39,36 +39,39 @@ class AnchorTree:
         ]
         self.packed = pad_rows(np.concatenate(widened)), branches, as_floats(thresholds)
 
-    @classmethod
-    def learn(
-        cls, signals: Floats, classes: int, branches: Sequence[int], rng: np.random.Generator
-    ) -> "AnchorTree":
-        """Cluster directions, up to sign, within each node: K-SVD with one atom per signal."""
-        norms = np.linalg.norm(signals, axis=1)
-        thresholds = as_floats(np.quantile(norms, np.arange(1, classes) / classes))
-        signals, norms = signals[norms > SILENT], norms[norms > SILENT]
-        levels: list[Array] = []
-        nodes, reached = 1, np.zeros(len(signals), np.int64)
-        for count in branches:
-            members, bounds = group(reached, nodes)
-
-            def cluster(task: tuple[Indices, np.random.Generator], count: int = count) -> Array:
-                rows, node_rng = task
-                if len(rows) < count:  # Too few to split: all go down the first branch.
-                    return np.zeros((signals.shape[1], count), np.float32)
-                units = signals[rows] / norms[rows, None]
-                return ksvd(units, count, 1, _CLUSTERING_ITERATIONS, node_rng).T
-
-            tasks = zip(np.split(members, bounds[1:-1]), rng.spawn(nodes), strict=True)
-            levels.append(np.stack(parallel_map(cluster, tasks)))
-            nodes, reached = nodes * count, cls(thresholds[:0], levels)(signals)
-        return cls(thresholds, levels)
-
     def __call__(self, signals: Floats) -> Indices:
         """The leaf of each signal. Signals that are mere rounding error are set to zero."""
         if signals.shape[1] < self.levels[0].shape[1]:
             raise ValueError(f"signals of {signals.shape[1]} values are too short for this tree")
         return route(as_floats(signals), self.packed)
+
+
+def contrast_thresholds(signals: Floats, classes: int) -> Floats:
+    """The norms that part signals into classes of equal size."""
+    return as_floats(np.quantile(np.linalg.norm(signals, axis=1), np.arange(1, classes) / classes))
+
+
+def learn_anchors(
+    signals: Floats, branches: Sequence[int], rng: np.random.Generator
+) -> list[Array]:
+    """The levels of a tree. Each node clusters directions, up to sign: K-SVD with one atom each."""
+    norms = np.linalg.norm(signals, axis=1)
+    signals, norms = signals[norms > SILENT], norms[norms > SILENT]
+
+    def cluster(rows: Indices, count: int, node_rng: np.random.Generator) -> Array:
+        if len(rows) < count:  # Too few to split: all go down the first branch.
+            return np.zeros((signals.shape[1], count), np.float32)
+        units = signals[rows] / norms[rows, None]
+        return ksvd(units, count, 1, _CLUSTERING_ITERATIONS, node_rng).T
+
+    levels: list[Array] = []
+    nodes, reached = 1, np.zeros(len(signals), np.int64)
+    for count in branches:
+        members, bounds = group(reached, nodes)
+        rows = np.split(members, bounds[1:-1])
+        levels.append(np.stack(parallel_starmap(cluster, rows, [count] * nodes, rng.spawn(nodes))))
+        nodes, reached = nodes * count, AnchorTree(np.empty(0), levels)(signals)
+    return levels
 
 
 @kernel

@@ -8,6 +8,7 @@ from patchsr.compute.simd import LANES, fma, lane_sum, load, pad_rows, splat, st
 from patchsr.errors import InputError
 from patchsr.learning.grouping import group
 from patchsr.learning.omp import Codes, SparseCoder
+from patchsr.progress import track
 
 _RARE_USES = 3
 _TWIN_CORRELATION = 0.99
@@ -39,7 +40,7 @@ def ksvd(
         )
     seeds = rng.choice(usable, atoms, replace=False)
     dictionary = pad_rows(signals[seeds] / norms[seeds, None])
-    for _ in range(iterations):
+    for _ in track(range(iterations), "K-SVD"):
         codes = SparseCoder(dictionary[:, :dimensions], sparsity)(signals)
         residuals = codes.combine(dictionary)
         np.subtract(signals, residuals, out=residuals)

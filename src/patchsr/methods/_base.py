@@ -2,11 +2,11 @@
 
 import abc
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from patchsr.arrays import Array, Plane
+from patchsr.arrays import Array, Floats, Plane
 from patchsr.imaging.degradation import Degradation
 from patchsr.methods import name_of
 from patchsr.parameters import parameters
@@ -16,14 +16,28 @@ Shapes = dict[str, tuple[int | str, ...]]
 Restore = Callable[[Plane], Plane]
 
 
+class Treatment(NamedTuple):
+    """How all tiles and planes of one picture are enlarged."""
+
+    brightness: Restore
+    colour: Restore
+    """Takes red or blue minus green."""
+    finding: str = ""
+    """What the picture was taken for, such as `noise about 8`."""
+
+
 @parameters
 class Method(abc.ABC):
     """A method's parameters, with the code that trains it and the code that applies it."""
 
     learns: ClassVar[bool] = True
     """Whether training looks at the images and the seed."""
+    judges: ClassVar[bool] = False
+    """Whether it looks at a whole picture first, in `treatment`."""
     inference_only: ClassVar[tuple[str, ...]] = ()
     """Parameters that can change without training again."""
+    when_noisy: ClassVar[tuple[tuple[str, Any], ...]] = ()
+    """Other defaults, for `patchsr.train` with its default degradation, which has noise."""
     when_absent: ClassVar[tuple[tuple[str, Any], ...]] = ()
     """What a parameter was, in effect, in model files from before it was added."""
 
@@ -80,6 +94,12 @@ class Method(abc.ABC):
     @abc.abstractmethod
     def restorer(self, arrays: Arrays, degradation: Degradation) -> Restore:
         """Return the function from a low-resolution plane to its estimate."""
+
+    def treatment(
+        self, arrays: Arrays, degradation: Degradation, windows: Floats, assume: str | None
+    ) -> Treatment:
+        """For a method that `judges`: choose by `sample_windows` of a picture, or as assumed."""
+        raise NotImplementedError
 
     def reach(self, degradation: Degradation) -> int:
         """How far an input pixel visibly affects the result, in low-resolution pixels."""

@@ -5,7 +5,7 @@ import functools
 import json
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +23,10 @@ from patchsr.imaging.colour import (
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.levels import Levels
 from patchsr.imaging.sampling import limited
-from patchsr.imaging.tiles import enlarge_in_tiles
+from patchsr.imaging.symptoms import sample_windows
+from patchsr.imaging.tiles import TILE, Pass, enlarge_in_tiles
 from patchsr.methods import method_class, method_names
-from patchsr.methods._base import Arrays, Method, Restore
+from patchsr.methods._base import Arrays, Method, Restore, Treatment
 from patchsr.parameters import build
 from patchsr.storage import write_arrays
 
@@ -80,6 +81,11 @@ class Model:
             raise InputError(f"seed={seed}: should be at least 0")
         usable = (image for image in images if min(image.shape) >= degradation.scale)
         images = limited(usable, np.random.default_rng([seed, 2]))
+        noise = np.max(degradation.noise)
+        if method.learns and noise and not any(image.std() > noise for image in images):
+            raise InputError(  # The model would learn to erase every detail.
+                f"too few training patches: no image has more contrast than the noise of {noise:g}"
+            )
         if not base and (first := method.base(degradation)):
             base = cls.train(first, images, degradation, seed)
         rng = np.random.default_rng(seed)
@@ -109,7 +115,9 @@ class Model:
         # Process pools pickle their arguments, and `restore` is a closure.
         return {name: value for name, value in vars(self).items() if name != "restore"}
 
-    def upscale(self, image: Array, tile: int = 512, *, any_range: bool = False) -> Array:
+    def upscale(
+        self, image: Array, tile: int = TILE, *, any_range: bool = False, assume: str | None = None
+    ) -> Array:
         """Enlarge an image, keeping its dtype and channels.
 
         Parameters
@@ -120,24 +128,39 @@ class Model:
             The side, in input pixels, of the pieces that are worked on at a time.
         any_range
             Take floats outside 0 to 1, such as counts or heights.
+        assume
+            What a `blind` model takes the image for, as in `patchsr.upscale`.
         """
         if tile < 1:
             raise InputError(f"tile={tile}: should be at least 1")
         image = check_image(image, any_range)
         pixels = np.atleast_3d(image)
-        out = self.enlarge(pixels, Levels.of(without_alpha(pixels)), tile)
+        levels = Levels.of(without_alpha(pixels))
+        out = enlarge_in_tiles(pixels, levels, [self.prepare([pixels], levels, assume)], tile=tile)
         return out[..., 0] if image.ndim == 2 else out
 
-    def enlarge(self, pixels: Array, levels: Levels, tile: int = 512) -> Array:
-        """`upscale` for checked (height, width, channels) pixels whose range is already known."""
-        restore = self.restore
+    def prepare(self, images: Sequence[Array], levels: Levels, assume: str | None = None) -> Pass:
+        """The work on each tile of (height, width, channels) images that belong together."""
+        brightness, colour, finding = self._treatment(images, levels, assume)
 
         def enlarge(planes: Floats) -> list[Plane]:
-            return enlarge_channels(planes, restore, self.degradation.bicubic)
+            return enlarge_channels(planes, brightness, colour, self.degradation.bicubic)
 
-        margin = self.method.reach(self.degradation) + BLEED_REACH * has_alpha(pixels)
-        period = self.method.period()
-        return enlarge_in_tiles(pixels, levels, enlarge, self.scale, tile, margin, period)
+        margin = self.method.reach(self.degradation) + BLEED_REACH * has_alpha(images[0])
+        return Pass(enlarge, self.scale, margin, self.method.period(), finding)
+
+    def _treatment(self, images: Sequence[Array], levels: Levels, assume: str | None) -> Treatment:
+        if not self.method.judges:
+            if assume is not None:
+                raise InputError(f"assume={assume!r}: {self.method.name} makes no judgement")
+            return Treatment(self.restore, self.degradation.bicubic)
+        sampled = sample_windows(images)
+        windows = levels.to_grey_levels(sampled[: without_alpha(images[0]).shape[2]])
+        if has_alpha(images[0]):  # What cannot be seen has no say.
+            windows *= (sampled[-1] > Levels.of_type(sampled.dtype).least).all(
+                (1, 2), keepdims=True
+            )
+        return self.method.treatment(self.arrays, self.degradation, windows, assume)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a pickle-free .npz file, atomically. docs/library.md gives the format."""

@@ -15,6 +15,7 @@ from patchsr.compute.threads import parallel_map, spans, thread_count
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 from patchsr.methods._copies import Copy
 from patchsr.methods._stage import Stage
+from patchsr.progress import track
 
 Project = Callable[[Plane, Plane], Plane]
 
@@ -40,7 +41,7 @@ class StageFit:
         equations = self._equations(fitted)
         lacking = _flat([copy.weight * self._lacking(copy, copy.estimate) for copy in held_out])
         solutions, effects, cross = [], [], None
-        for shrinkage in shrinkages:
+        for shrinkage in track(shrinkages, "fits"):
             solutions.append(equations.solve(shrinkage, floor, isotropy, cross))
             effects.append(self._effect(held_out, solutions[-1]))
             regressors = as_floats(np.tensordot(_best_mix(effects, lacking), solutions, 1))
@@ -63,7 +64,7 @@ class StageFit:
             return copy.weight * signals, upright.outputs(copy.weight * errors, views=1), leaves
 
         equations = NormalEquations(self._shape, self._stage.inputs, self._stage.outputs)
-        for batch in spans(len(copies), _COPIES_PER_BATCH):
+        for batch in track(spans(len(copies), _COPIES_PER_BATCH), "sums"):
             columns = zip(*parallel_map(examples, copies[batch]), strict=True)
             equations.add(*parallel_map(np.concatenate, columns))
         return equations

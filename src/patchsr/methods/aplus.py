@@ -17,6 +17,7 @@ from patchsr.learning.neighbours import nearest_samples
 from patchsr.methods._base import Arrays, Shapes
 from patchsr.methods._on_zeyde import Detail, OnZeyde, Penalty, anchored, ridge_regression
 from patchsr.parameters import Whole, parameters
+from patchsr.progress import track
 
 _SIZE_STEP = 0.98
 _FAINT = 0.1 * 255
@@ -93,7 +94,7 @@ class APlus(OnZeyde):
 
 
 def _reduced(images: Sequence[Array], zooms: Array, least_side: int) -> Iterator[Plane]:
-    for zoom in zooms:
+    for zoom in track(zooms, "sizes"):
         for image in images:
             height, width = (round(zoom * side) for side in image.shape)
             if min(height, width) >= least_side:

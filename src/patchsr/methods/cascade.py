@@ -3,7 +3,7 @@
 | Step | Where |
 |---|---|
 | Draw fresh copies of the training images, and run the stages so far | `_draw_copies` |
-| Learn the stage's bases and its tree of anchors | `_fit_stage` |
+| Learn the stage's bases and its tree of anchors | `_fit_routing` |
 | Fit a regressor for each leaf, and refit them on the averaged image | `_refitting.py` |
 | Predict every patch in every view, and average | `_stage.py` |
 | Project onto the observation, and leave hints for the next stage | `_step` |
@@ -17,7 +17,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from patchsr.arrays import Array, Plane, as_floats
+from patchsr.arrays import Array, Floats, Plane, as_floats
 from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map
 from patchsr.errors import InputError
@@ -28,7 +28,7 @@ from patchsr.imaging.patch_search import CELLS, PatchSearch
 from patchsr.imaging.patches import PatchGrid
 from patchsr.imaging.similarity import WIDTHS, similar_minus_own
 from patchsr.imaging.symmetry import even_or_odd_axes
-from patchsr.learning.anchored import AnchorTree
+from patchsr.learning.anchored import AnchorTree, contrast_thresholds, learn_anchors
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
 from patchsr.methods._copies import Copy, feature_basis, hint_basis, relative_weight, sample_patches
 from patchsr.methods._refitting import StageFit
@@ -47,10 +47,14 @@ Samples = Annotated[Whole, Field(ge=1000, le=10**9)]
 Views = Annotated[Whole, Field(ge=1, le=8)]
 Refits = Annotated[Whole, Field(ge=0, le=16)]
 Matches = Annotated[Whole, Field(ge=0, le=64)]
+Side = Annotated[Whole, Field(ge=64, le=2048)]
+Zoom = Annotated[Real, Field(ge=0.1, le=1)]
 Shrinkage = Annotated[Real, Field(gt=0, le=1e9)]
 Damping = Annotated[Real, Field(gt=0, le=1)]
 Step = Callable[[Plane, Sequence[Plane], Plane], tuple[Plane, list[Plane]]]
 """From an estimate, its hints and the observation, to the next estimate and its hints."""
+Observe = Callable[[Plane, np.random.Generator], tuple[Plane, Plane]]
+"""From a crop to the target of training and its observation."""
 
 _MOST_SUMS = 2**28
 _MOST_PIXELS = 2**29
@@ -92,12 +96,16 @@ class Cascade(Method):
     """The most principal components of all hints that are kept."""
     samples: Samples = 10_000_000
     """The patches in the fresh copies of the images that each stage trains on."""
-    smallest_zoom: Annotated[Real, Field(ge=0.1, le=1)] = 0.5
+    copy_side: Side = 384
+    """The longest side of a copy. Each draws its own degradation."""
+    smallest_zoom: Zoom = 0.5
     """How far the copies are reduced at most."""
     rotated: Share = 0.6
     """The share of copies that are turned by any angle and slightly stretched."""
     synthetic: Share = 0.1
     """The share of copies that are overlapping shapes instead."""
+    strokes: Share = 0.0
+    """The share that are small strokes on a plain ground, as in a drawing or in print."""
     weighting: Flag = True
     """Count each copy's error relative to its own, as a mean of PSNR does."""
     shrinkage: Shrinkage = 500.0
@@ -141,6 +149,10 @@ class Cascade(Method):
         return tuple(name for name in is_used if not is_used[name])
 
     def check(self, degradation: Degradation) -> None:
+        if self.synthetic + self.strokes > 1:
+            raise InputError(
+                f"strokes={self.strokes}: with synthetic, that is more than all copies"
+            )
         leaves = math.prod(self.branches) * self.contrasts
         inputs = max(16, self.dimensions + self._hints(self.stages - 1, degradation))
         if leaves * inputs * (inputs + self._outputs(degradation)) > _MOST_SUMS:
@@ -158,15 +170,17 @@ class Cascade(Method):
     def fit(
         self, images: Sequence[Array], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
+        def observe(high: Plane, own_rng: np.random.Generator) -> tuple[Plane, Plane]:
+            return high, degradation.apply(high, own_rng)
+
         arrays: Arrays = {}
-        steps: list[Step] = []
         for number in track(range(self.stages), "stages"):
             # Copies must be fresh: on their own, earlier stages look better than they are.
-            copies = self._draw_copies(images, steps, degradation, rng)
-            learnt = self._fit_stage(number, copies, degradation, rng)
+            steps = self._steps(arrays, number, degradation)
+            copies = self._draw_copies(images, steps, degradation, observe, rng)
+            arrays |= self._fit_routing(number, copies, degradation, rng)
+            arrays |= self._fit_regressors(number, copies, arrays, degradation)
             del copies
-            arrays |= {f"{name}{number}": array for name, array in learnt.items()}
-            steps.append(self._step(arrays, number, degradation))
         return arrays
 
     def _draw_copies(
@@ -174,7 +188,9 @@ class Cascade(Method):
         images: Sequence[Array],
         steps: Sequence[Step],
         degradation: Degradation,
+        observe: Observe,
         rng: np.random.Generator,
+        share: float = 1,
     ) -> list[Copy]:
         grid = self.grid(degradation)
         patches = count_patches(grid, images, math.prod(self.branches))
@@ -184,57 +200,65 @@ class Cascade(Method):
                 f"samples={self.samples}: the copies are kept in memory, so at this scale the "
                 f"limit is {_MOST_PIXELS // degradation.scale**2}"
             )
-        least_side = grid.size + 2 * degradation.scale
-        augmenter = Augmenter(images, least_side, self.smallest_zoom, self.rotated, self.synthetic)
+        augmenter = self._augmenter(images, grid.size + 2 * degradation.scale, self.copy_side)
 
         def draw(own_rng: np.random.Generator) -> Copy:
-            high = degradation.crop(augmenter.draw(own_rng))
-            low = degradation.apply(high, own_rng)
+            high, low = observe(degradation.crop(augmenter.draw(own_rng)), own_rng)
             estimate, hints = self._run(steps, low, degradation)
             small_hints = [plane.astype(np.float16) for plane in hints]  # Copies fill the memory.
             weight = relative_weight(high, estimate) if self.weighting else 1.0
             return Copy(high.astype(np.uint8), low, estimate, small_hints, weight)
 
         copies: list[Copy] = []
-        while samples > 0:
-            drawn = parallel_map(draw, rng.spawn(_COPIES_PER_DRAW))
-            samples -= sum(copy.low.size for copy in drawn)
+        lacking = share * samples
+        while lacking > 0:
+            drawn = parallel_map(draw, rng.spawn(math.ceil(share * _COPIES_PER_DRAW)))
+            lacking -= sum(copy.low.size for copy in drawn)
             copies += drawn
         return copies
 
-    def _fit_stage(
+    def _augmenter(self, images: Sequence[Array], least_side: int, largest_side: int) -> Augmenter:
+        variety = self.smallest_zoom, self.rotated, self.synthetic, self.strokes
+        return Augmenter(images, least_side, largest_side, *variety)
+
+    def _sample(self, copies: list[Copy], degradation: Degradation) -> list[Floats]:
+        clustered = _CLUSTERED_PER_ANCHOR * max(256, math.prod(self.branches))
+        return sample_patches(copies, self.grid(degradation), clustered)
+
+    def _fit_routing(
         self, number: int, copies: list[Copy], degradation: Degradation, rng: np.random.Generator
     ) -> Arrays:
-        grid = self.grid(degradation)
-        clustered = _CLUSTERED_PER_ANCHOR * max(256, math.prod(self.branches))
-        windows, errors, hints = sample_patches(copies, grid, clustered)
-        outputs = even_or_odd_axes(errors) if self.outputs else np.eye(grid.size**2)[None]
-        bases = Bases(
-            as_floats(feature_basis(windows, grid)[..., : self.dimensions]),
-            as_floats(outputs[..., : self.outputs]),
-            as_floats(hint_basis(hints)[..., : self.hints]),
-        )
-        routed = windows @ bases.features[0, :, : self.routed]
-        tree = AnchorTree.learn(routed, self.contrasts, self.branches, rng)
+        """A stage's bases and anchors."""
+        windows, errors, hints = self._sample(copies, degradation)
+        features = feature_basis(windows, self.grid(degradation))
+        arrays = {"features": as_floats(features[0, :, : self.dimensions])}
+        if self.outputs:
+            arrays["outputs"] = as_floats(even_or_odd_axes(errors)[0, :, : self.outputs])
+        if self._planes(number):
+            arrays["hints"] = as_floats(hint_basis(hints)[..., : self.hints])
+        levels = learn_anchors(windows @ arrays["features"][:, : self.routed], self.branches, rng)
+        arrays |= {f"anchors{depth}_": level for depth, level in enumerate(levels)}
+        return {f"{name}{number}": array for name, array in arrays.items()}
 
-        stage = Stage(grid, bases, tree, self.views)
+    def _fit_regressors(
+        self, number: int, copies: list[Copy], routing: Arrays, degradation: Degradation
+    ) -> Arrays:
+        """A stage's classes of contrast, and the regressor of each leaf."""
+        windows, features = self._sample(copies, degradation)[0], routing[f"features{number}"]
+        thresholds = contrast_thresholds(windows @ features[:, : self.routed], self.contrasts)
+        arrays: Arrays = {f"thresholds{number}": thresholds}
+
+        stage = self._stage(routing | arrays, number, degradation)
         project = functools.partial(self._project, degradation=degradation)
         fit = StageFit(stage, [*self.branches, self.contrasts], copies, project)
         shrinkages = [self.shrinkage, *[self.refit_shrinkage] * self.refits]
         regressors = fit.refitted(shrinkages, self.noise_floor**2, self.isotropy)
         regressors *= self.damping if number else 1
-        stored = regressors.clip(-6e4, 6e4).astype(np.float16)
 
-        dimensions = bases.features.shape[2]
-        arrays = {
-            "features": bases.features[0],
-            "thresholds": tree.thresholds,
-            "regressors": stored[:, :dimensions].copy(),
-        } | {f"anchors{depth}_": level for depth, level in enumerate(tree.levels)}
-        if self.outputs:
-            arrays["outputs"] = bases.outputs[0]
+        stored = regressors.clip(-6e4, 6e4).astype(np.float16)
+        arrays[f"regressors{number}"] = stored[:, : features.shape[1]].copy()
         if self._planes(number):
-            arrays |= {"hints": bases.hints, "hint_regressors": stored[:, dimensions:].copy()}
+            arrays[f"hint_regressors{number}"] = stored[:, features.shape[1] :].copy()
         return arrays
 
     def shapes(self, degradation: Degradation) -> Shapes:
@@ -260,19 +284,18 @@ class Cascade(Method):
             raise InputError("the anchors have more dimensions than the features")
 
     def restorer(self, arrays: Arrays, degradation: Degradation) -> Restore:
-        steps = [self._step(arrays, number, degradation) for number in range(self.stages)]
-
-        def restore(low: Plane) -> Plane:
-            estimate, _ = self._run(steps, low, degradation)
-            return estimate.clip(0, 255, out=estimate)
-
-        return restore
+        steps = self._steps(arrays, self.stages, degradation)
+        return functools.partial(self._restore, steps, degradation)
 
     def reach(self, degradation: Degradation) -> int:
         # Each stage's own margin is generous, and covers part of the projection's.
         beyond = max(8, degradation.projection_reach - 7) if self.projection else 0
         searched = self.search_radius // degradation.scale + CELLS if self.similar else 0
         return beyond + (self.stages + 1) * (self.span + 2) + searched * (self.stages > 1)
+
+    def _restore(self, steps: Sequence[Step], degradation: Degradation, low: Plane) -> Plane:
+        estimate, _ = self._run(steps, low, degradation)
+        return estimate.clip(0, 255, out=estimate)
 
     def _run(
         self, steps: Sequence[Step], low: Plane, degradation: Degradation
@@ -285,7 +308,7 @@ class Cascade(Method):
     def _project(self, estimate: Plane, low: Plane, degradation: Degradation) -> Plane:
         return degradation.project(estimate, low) if self.projection else estimate
 
-    def _step(self, arrays: Arrays, number: int, degradation: Degradation) -> Step:
+    def _stage(self, arrays: Arrays, number: int, degradation: Degradation) -> Stage:
         grid = self.grid(degradation)
         bases = Bases(
             arrays[f"features{number}"][None],
@@ -293,10 +316,16 @@ class Cascade(Method):
             arrays.get(f"hints{number}", np.empty((0, grid.size**2, 0))),
         )
         levels = [arrays[f"anchors{depth}_{number}"] for depth in range(len(self.branches))]
-        stage = Stage(grid, bases, AnchorTree(arrays[f"thresholds{number}"], levels), self.views)
+        return Stage(grid, bases, AnchorTree(arrays[f"thresholds{number}"], levels), self.views)
+
+    def _steps(self, arrays: Arrays, count: int, degradation: Degradation) -> list[Step]:
+        return [self._step(arrays, number, degradation) for number in range(count)]
+
+    def _step(self, arrays: Arrays, number: int, degradation: Degradation) -> Step:
+        stage = self._stage(arrays, number, degradation)
         names = [f"regressors{number}", f"hint_regressors{number}"]
         regressors = pad_rows(np.hstack([arrays[name] for name in names if name in arrays]))
-        search = PatchSearch(degradation.scale, self.search_radius, self.similar)
+        search = self.similar and PatchSearch(degradation.scale, self.search_radius, self.similar)
 
         def step(estimate: Plane, hints: Sequence[Plane], low: Plane) -> tuple[Plane, list[Plane]]:
             better = stage.update(estimate, hints, regressors)
@@ -304,7 +333,7 @@ class Cascade(Method):
             better = self._project(better.clip(0, 255, out=better), low, degradation)
             next_hints = []
             if number + 1 < self.stages:
-                next_hints += similar_minus_own(better, search) if self.similar else []
+                next_hints += similar_minus_own(better, search) if search else []
                 next_hints += [better - estimate] if self.last_update else []
             return better, next_hints
 

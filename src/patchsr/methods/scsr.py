@@ -46,6 +46,7 @@ class SparseCoding(Method):
 
     title = "ScSR"
     inference_only = ("penalty", "back_projections")
+    when_noisy = (("back_projections", 0),)  # They would put the noise back.
 
     @property
     def heavy(self) -> bool:

@@ -12,6 +12,7 @@ from patchsr.imaging.colour import Convention, colour_differences, to_grey, with
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.levels import Levels
 from patchsr.imaging.reading import read_picture
+from patchsr.imaging.tiles import enlarge_in_tiles
 from patchsr.methods._model import Model, shipped_file
 from patchsr.parameters import parameters
 
@@ -76,7 +77,7 @@ class Outside:
         """`outputs` names each image's file in a folder. The result's size is checked."""
         if self.name == "model":
             model = Model.load(self.path)
-            return lambda sample: model.enlarge(sample.low[..., None], _GREY_LEVELS)[..., 0]
+            return lambda sample: _enlarged(model, sample.low[..., None])[..., 0]
         if self.name == "onnx":
             from patchsr.outside.network import Network
 
@@ -105,6 +106,10 @@ class Outside:
             return plane
 
         return estimate
+
+
+def _enlarged(model: Model, low: Array) -> Array:
+    return enlarge_in_tiles(low, _GREY_LEVELS, [model.prepare([low], _GREY_LEVELS)])
 
 
 def _low_in_colour(sample: Sample, degradation: Degradation, convention: Convention) -> Array:
