@@ -12,6 +12,7 @@ from patchsr.arrays import Floats, Indices, as_floats, as_indices
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.simd import (
     LANES,
+    LINE,
     aligned_empty,
     at,
     fma,
@@ -19,15 +20,19 @@ from patchsr.compute.simd import (
     largest,
     load,
     load_first,
+    load_line,
     maximum,
     require_padded,
     splat,
+    splat_line,
     store,
     times,
     where_greater,
 )
 
-_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+_LANE_NUMBERS = np.arange(LINE, dtype=np.float32)
+ROWS = 8 if LANES == LINE else 6
+"""The most rows whose sums fit in the registers. The compiler drops the unused others."""
 
 
 @inlined
@@ -50,24 +55,24 @@ def _eight(values: Indices, first: int, step: int) -> Any:
 def multiply_into(
     source: Floats, starts: Indices, offsets: Indices, matrix: Floats, out: Floats
 ) -> None:
-    """Set `out[i] = source.flat[starts[i] + offsets] @ matrix`, eight rows at a time."""
+    """Set `out[i] = source.flat[starts[i] + offsets] @ matrix`, `ROWS` rows at a time."""
     width, out_width = matrix.shape[1], out.shape[1]
-    for first in range(0, len(starts), 8):
+    for first in range(0, len(starts), ROWS):
         s0, s1, s2, s3, s4, s5, s6, s7 = _eight(starts, first, 1)
-        for column in range(0, width, LANES):
-            a0 = a1 = a2 = a3 = a4 = a5 = a6 = a7 = splat(0)
+        for column in range(0, width, LINE):
+            a0 = a1 = a2 = a3 = a4 = a5 = a6 = a7 = splat_line(0)
             for k in range(len(offsets)):
-                weights, offset = load(matrix, k * width + column), at(offsets, k)
-                a0 = fma(splat(at(source, s0 + offset)), weights, a0)
-                a1 = fma(splat(at(source, s1 + offset)), weights, a1)
-                a2 = fma(splat(at(source, s2 + offset)), weights, a2)
-                a3 = fma(splat(at(source, s3 + offset)), weights, a3)
-                a4 = fma(splat(at(source, s4 + offset)), weights, a4)
-                a5 = fma(splat(at(source, s5 + offset)), weights, a5)
-                a6 = fma(splat(at(source, s6 + offset)), weights, a6)
-                a7 = fma(splat(at(source, s7 + offset)), weights, a7)
+                weights, offset = load_line(matrix, k * width + column), at(offsets, k)
+                a0 = fma(splat_line(at(source, s0 + offset)), weights, a0)
+                a1 = fma(splat_line(at(source, s1 + offset)), weights, a1)
+                a2 = fma(splat_line(at(source, s2 + offset)), weights, a2)
+                a3 = fma(splat_line(at(source, s3 + offset)), weights, a3)
+                a4 = fma(splat_line(at(source, s4 + offset)), weights, a4)
+                a5 = fma(splat_line(at(source, s5 + offset)), weights, a5)
+                a6 = fma(splat_line(at(source, s6 + offset)), weights, a6)
+                a7 = fma(splat_line(at(source, s7 + offset)), weights, a7)
             sums = a0, a1, a2, a3, a4, a5, a6, a7
-            for row in range(8):
+            for row in range(ROWS):
                 if first + row < len(starts):
                     store(out, (first + row) * out_width + column, sums[row])
 
@@ -100,14 +105,14 @@ def multiply_chosen_into(rows: Floats, choices: Indices, matrices: Floats, out: 
         r1 = i1 * rows.shape[1]
         r2 = i2 * rows.shape[1]
         r3 = i3 * rows.shape[1]
-        for column in range(0, width, LANES):
-            a0 = a1 = a2 = a3 = splat(0)
+        for column in range(0, width, LINE):
+            a0 = a1 = a2 = a3 = splat_line(0)
             for k in range(depth):
                 offset = k * width + column
-                a0 = fma(splat(at(rows, r0 + k)), load(matrices, m0 + offset), a0)
-                a1 = fma(splat(at(rows, r1 + k)), load(matrices, m1 + offset), a1)
-                a2 = fma(splat(at(rows, r2 + k)), load(matrices, m2 + offset), a2)
-                a3 = fma(splat(at(rows, r3 + k)), load(matrices, m3 + offset), a3)
+                a0 = fma(splat_line(at(rows, r0 + k)), load_line(matrices, m0 + offset), a0)
+                a1 = fma(splat_line(at(rows, r1 + k)), load_line(matrices, m1 + offset), a1)
+                a2 = fma(splat_line(at(rows, r2 + k)), load_line(matrices, m2 + offset), a2)
+                a3 = fma(splat_line(at(rows, r3 + k)), load_line(matrices, m3 + offset), a3)
             store(out, i0 * width + column, a0)
             store(out, i1 * width + column, a1)
             store(out, i2 * width + column, a2)
@@ -150,11 +155,13 @@ def filter_chosen(padded: Floats, choices: Indices, filters: Floats) -> Floats:
 @inlined
 def strongest(values: Floats, start: int, count: int) -> int:
     """Return `np.argmax(values.flat[start : start + count] ** 2)`, without a branch."""
-    best = columns = splat(0)
-    for column in range(0, count, LANES):
-        value = load(values, start + column)
+    best = columns = splat_line(0)
+    for column in range(0, count, LINE):
+        value = load_line(values, start + column)
         energy = times(value, value)
-        columns = where_greater(energy, best, splat(column), columns)
+        columns = where_greater(energy, best, splat_line(column), columns)
         best = maximum(energy, best)
-    negated = fma(splat(-1), columns, times(splat(-1), load(_LANE_NUMBERS, 0)))
-    return int(-largest(where_greater(splat(largest(best)), best, splat(-count), negated)))
+    negated = fma(splat_line(-1), columns, times(splat_line(-1), load_line(_LANE_NUMBERS, 0)))
+    return int(
+        -largest(where_greater(splat_line(largest(best)), best, splat_line(-count), negated))
+    )

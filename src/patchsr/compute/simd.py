@@ -18,14 +18,17 @@ from numba.extending import intrinsic, register_model
 from patchsr.arrays import Array, Floats, as_floats
 from patchsr.compute.compiling import CPU_FEATURES, inlined
 
+_HAS_MASKED_LOADS = "+avx512bw" in CPU_FEATURES
 REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
 LANES = REGISTER_BYTES // 4
 """How many float32 values a register holds."""
+LINE = 16
+"""How many a cache line holds. As a vector it takes as many registers as the processor needs."""
 
 
 def padded_width(count: int) -> int:
     """Round a row length up to whole registers, the same on every processor."""
-    return -(-count // 16) * 16
+    return -(-count // LINE) * LINE
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
@@ -61,17 +64,17 @@ def require_padded(array: Array) -> Floats:
 
 
 class Vector(types.Type):
-    """One register of float32, int16 or int32 values."""
+    """One register of float32, int16 or int32 values, or else `size` bytes of them."""
 
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, size: int = REGISTER_BYTES) -> None:
         self.dtype = dtype
         self.is_float = dtype == types.float32
-        self.lanes = REGISTER_BYTES * 8 // dtype.bitwidth
+        self.lanes = size * 8 // dtype.bitwidth
         self.suffix = f"v{self.lanes}{'f' if self.is_float else 'i'}{dtype.bitwidth}"
         self.llvm = ir.VectorType(
             ir.FloatType() if self.is_float else ir.IntType(dtype.bitwidth), self.lanes
         )
-        super().__init__(f"Vector({dtype})")
+        super().__init__(f"Vector({dtype}, {size})")
 
 
 @register_model(Vector)
@@ -91,11 +94,11 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(data, [context.cast(builder, values[1], signature.args[1], types.intp)])
 
 
-def _vector_of(array: Any) -> Vector:
+def _vector_of(array: Any, size: int = REGISTER_BYTES) -> Vector:
     _require_flat(array)
     if array.dtype not in (types.float32, types.int16, types.int32):
         raise TypingError(f"a register holds float32, int16 or int32, not {array.dtype}")
-    return Vector(array.dtype)
+    return Vector(array.dtype, size)
 
 
 def _require_flat(array: Any) -> None:
@@ -110,21 +113,29 @@ def _fill(builder: Any, scalar: Any, lanes: int) -> Any:
     return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
-@intrinsic
-def load(typing: Any, array: Any, index: Any) -> Any:
-    """Read one register of `array`, from `index` on."""
-    vector = _vector_of(array)
+def _read(builder: Any, address: Any, vector: Vector) -> Any:
+    return builder.load(builder.bitcast(address, vector.llvm.as_pointer()), align=1)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values)
-        return builder.load(builder.bitcast(address, vector.llvm.as_pointer()), align=1)
 
-    return vector(array, index), emit
+def _loading(size: int) -> Any:
+    def define(typing: Any, array: Any, index: Any) -> Any:
+        vector = _vector_of(array, size)
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _read(builder, _address(context, builder, signature, values), vector)
+
+        return vector(array, index), emit
+
+    return intrinsic(define)
+
+
+load, load_line = _loading(REGISTER_BYTES), _loading(4 * LINE)
+"""Read one register, or one line, of `array` from `index` on."""
 
 
 @intrinsic
 def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
-    """Like `load`, but touch only `count` values and set the other lanes to zero."""
+    """Like `load`, but take only `count` values and set the other lanes to zero."""
     vector = _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -134,7 +145,21 @@ def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
         mask = builder.icmp_signed("<", lanes, limit)
         address = _address(context, builder, signature, values)
         arguments = address, int32(1), mask, vector.llvm(None)
-        return _call(builder, f"masked.load.{vector.suffix}.p0", vector.llvm, *arguments)
+        name = f"masked.load.{vector.suffix}.p0"
+        if _HAS_MASKED_LOADS:
+            return _call(builder, name, vector.llvm, *arguments)
+        # Elsewhere that takes a branch per lane, so only the array's last values get it.
+        items = context.make_array(array)(context, builder, values[0]).nitems
+        start = context.cast(builder, values[1], index, types.intp)
+        fits = builder.icmp_signed("<=", builder.add(start, start.type(vector.lanes)), items)
+        result = cgutils.alloca_once(builder, vector.llvm)
+        with builder.if_else(fits, likely=True) as (inside, at_the_end):
+            with inside:
+                whole = _read(builder, address, vector)
+                builder.store(builder.select(mask, whole, vector.llvm(None)), result)
+            with at_the_end:
+                builder.store(_call(builder, name, vector.llvm, *arguments), result)
+        return builder.load(result)
 
     return vector(array, index, types.int64), emit
 
@@ -164,23 +189,59 @@ def at(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def splat(typing: Any, value: Any) -> Any:
-    """Put `value` in every lane of a float32 register."""
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring the line of `array.flat[index]` into the cache. Any index is safe."""
+    _require_flat(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _fill(builder, values[0], LANES)
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        reading, keep, data = map(ir.IntType(32), (0, 3, 1))
+        _call(builder, "prefetch.p0", ir.VoidType(), address, reading, keep, data)
+        return context.get_dummy_value()
 
-    return Vector(types.float32)(types.float32), emit
+    return types.void(array, index), emit
 
 
 @intrinsic
-def splat_int(typing: Any, value: Any) -> Any:
-    """Put `value` in every lane of an int32 register."""
+def store_transposed(typing: Any, array: Any, index: Any, stride: Any, square: Any) -> Any:
+    """Write the columns of a LANES x LANES `square` from `index` on, `stride` values apart."""
+    vector = _vector_of(array)
+    _require_flat(square)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _fill(builder, values[0], LANES)
+        source = context.make_array(square)(context, builder, values[3]).data
+        rows = [
+            _read(builder, builder.gep(source, [ir.IntType(32)(row * LANES)]), vector)
+            for row in range(LANES)
+        ]
+        # Like a deck of cards: log2(LANES) perfect shuffles of the rows transpose them.
+        riffle = np.arange(2 * LANES).reshape(2, -1).T.reshape(2, -1).tolist()
+        halves = [ir.VectorType(ir.IntType(32), LANES)(half) for half in riffle]
+        for _ in range(int(math.log2(LANES))):
+            pairs = zip(rows[: LANES // 2], rows[LANES // 2 :], strict=True)
+            rows = [builder.shuffle_vector(*pair, half) for pair in pairs for half in halves]
+        address = _address(context, builder, signature, values)
+        for row in rows:
+            builder.store(row, builder.bitcast(address, vector.llvm.as_pointer()), align=1)
+            address = builder.gep(address, [values[2]])
+        return context.get_dummy_value()
 
-    return Vector(types.int32)(types.int32), emit
+    return types.void(array, index, types.int64, square), emit
+
+
+def _splatting(vector: Vector) -> Any:
+    def define(typing: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _fill(builder, values[0], vector.lanes)
+
+        return vector(vector.dtype), emit
+
+    return intrinsic(define)
+
+
+splat, splat_int = _splatting(Vector(types.float32)), _splatting(Vector(types.int32))
+splat_line = _splatting(Vector(types.float32, 4 * LINE))
+"""Put `value` in every lane."""
 
 
 @intrinsic

@@ -8,7 +8,17 @@ import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import LANES, at, fma, load, load_first, splat, store
+from patchsr.compute.simd import (
+    LANES,
+    at,
+    fma,
+    load,
+    load_first,
+    scratch,
+    splat,
+    store,
+    store_transposed,
+)
 from patchsr.compute.threads import parallel_map, spans
 
 SHORT_AXIS = 128
@@ -90,8 +100,8 @@ def _resample_rows(
 ) -> None:
     # A band of rows is filtered vertically and turned, so that both passes run on whole registers.
     width, row_taps, column_taps = plane.shape[1], row_weights.shape[1], column_weights.shape[1]
-    tile = np.zeros(LANES * LANES, np.float32)
-    turned = np.empty((width + LANES, LANES), np.float32)
+    tile, turned = scratch(LANES, LANES), scratch(width + LANES, LANES)
+    tile[:] = 0
     for top in range(0, len(out), LANES):
         rows = min(LANES, len(out) - top)
         for left in range(0, width, LANES):
@@ -101,9 +111,7 @@ def _resample_rows(
                     pixels = load_first(plane, start + tap * width, width - left)
                     total = fma(splat(at(row_weights, row * row_taps + tap)), pixels, total)
                 store(tile, (row - top) * LANES, total)
-            for column in range(LANES):
-                for row in range(LANES):
-                    turned[np.uint64(left + column), row] = at(tile, row * LANES + column)
+            store_transposed(turned, left * LANES, LANES, tile)
         for left in range(0, out.shape[1], LANES):
             columns = min(LANES, out.shape[1] - left)
             for column in range(left, left + columns):
@@ -112,11 +120,12 @@ def _resample_rows(
                     weight = splat(at(column_weights, column * column_taps + tap))
                     total = fma(weight, load(turned, (start + tap) * LANES), total)
                 store(tile, (column - left) * LANES, total)
+            if rows == columns == LANES:
+                store_transposed(out, top * out.shape[1] + left, out.shape[1], tile)
+                continue
             for row in range(rows):
                 for column in range(columns):
-                    out[np.uint64(top + row), np.uint64(left + column)] = at(
-                        tile, column * LANES + row
-                    )
+                    out[top + row, left + column] = at(tile, column * LANES + row)
 
 
 def resample(plane: Plane, vertical: AxisMap, horizontal: AxisMap) -> Plane:

@@ -55,8 +55,8 @@ def ksvd(
 
 def _poor_atoms(dictionary: Floats, codes: Codes) -> Indices:
     uses = np.bincount(codes.atoms[codes.weights != 0], minlength=len(dictionary))
-    twins = np.tril(np.abs(dictionary @ dictionary.T) > _TWIN_CORRELATION, -1).any(axis=1)
-    return np.flatnonzero((uses <= _RARE_USES) | twins)
+    first_twin = np.argmax(np.abs(dictionary @ dictionary.T) > _TWIN_CORRELATION, axis=1)
+    return np.flatnonzero((uses <= _RARE_USES) | (first_twin < np.arange(len(dictionary))))
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.products import multiply_into, multiply_rows, strongest
+from patchsr.compute.products import ROWS, multiply_into, multiply_rows, strongest
 from patchsr.compute.simd import (
     LANES,
     add_pair_products,
@@ -25,7 +25,7 @@ from patchsr.compute.simd import (
 )
 from patchsr.compute.threads import parallel_map, spans
 
-_BLOCK = 8
+_BLOCK = ROWS
 """Signals whose correlations are computed together, and stay in the first-level cache."""
 _ATOMS_AT_ONCE = 4
 _UNIT, _MOST_ATOMS = 32000, 2**13

@@ -6,23 +6,24 @@ import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats, as_indices
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.products import multiply_into, multiply_rows, strongest
+from patchsr.compute.products import ROWS, multiply_into, multiply_rows, strongest
 from patchsr.compute.simd import (
-    LANES,
+    LINE,
     aligned_empty,
     at,
     fma,
-    load,
+    load_line,
     pad_rows,
     require_padded,
-    splat,
+    splat_line,
     store,
     times,
 )
 from patchsr.compute.threads import parallel_map, spans
 
-_BLOCK = 16
+_BLOCK = 2 * ROWS
 """Signals whose correlations are computed together, and stay in the first-level cache."""
+_SIGNALS_PER_TASK = 2048
 _DEPENDENT = 1e-5
 """An atom with less squared norm than this outside the chosen ones adds only rounding error."""
 
@@ -79,14 +80,18 @@ class SparseCoder:
             model = self._offsets, self._columns, self._gram
             _pursue(signals[rows], *model, scratch, codes.atoms[rows], codes.weights[rows])
 
-        parallel_map(code, spans(len(signals), 4096))
+        parallel_map(code, spans(len(signals), _SIGNALS_PER_TASK))
         return codes
 
 
 @inlined
 def _add_row(rows: Floats, target: int, factor: float, source: int) -> None:
-    for k in range(0, rows.shape[1], LANES):
-        store(rows, target + k, fma(splat(factor), load(rows, source + k), load(rows, target + k)))
+    for k in range(0, rows.shape[1], LINE):
+        store(
+            rows,
+            target + k,
+            fma(splat_line(factor), load_line(rows, source + k), load_line(rows, target + k)),
+        )
 
 
 @inlined
@@ -96,8 +101,12 @@ def _deflate(
     """Orthogonalise `atom` against the chosen ones, and take its part out of the residual."""
     width = gram.shape[1]
     own = (_BLOCK + chosen) * width
-    for column in range(0, width, LANES):
-        store(scratch, own + column, times(splat(inverse), load(gram, atom * width + column)))
+    for column in range(0, width, LINE):
+        store(
+            scratch,
+            own + column,
+            times(splat_line(inverse), load_line(gram, atom * width + column)),
+        )
     for earlier in range(_BLOCK * width, own, width):
         _add_row(scratch, own, -inverse * at(scratch, earlier + atom), earlier)
     _add_row(scratch, residual, -gain, own)
@@ -152,9 +161,9 @@ def _pursue(
 def _combine(atoms: Indices, weights: Floats, dictionary: Floats, out: Floats) -> None:
     sparsity, width = atoms.shape[1], dictionary.shape[1]
     for signal in range(len(atoms)):
-        for column in range(0, width, LANES):
-            total = splat(0)
+        for column in range(0, width, LINE):
+            total = splat_line(0)
             for j in range(signal * sparsity, (signal + 1) * sparsity):
-                atom = load(dictionary, at(atoms, j) * width + column)
-                total = fma(splat(at(weights, j)), atom, total)
+                atom = load_line(dictionary, at(atoms, j) * width + column)
+                total = fma(splat_line(at(weights, j)), atom, total)
             store(out, signal * width + column, total)

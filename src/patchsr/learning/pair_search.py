@@ -6,12 +6,12 @@ import numpy as np
 
 from patchsr.arrays import Array, Indices
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.simd import LANES, add, aligned_empty, at, largest, load, maximum, store
+from patchsr.compute.simd import LINE, add, aligned_empty, at, largest, load_line, maximum, store
 from patchsr.compute.threads import parallel_map, spans
 
-_SHORTS = 2 * LANES
+_SHORTS = 2 * LINE
 _TILE = 4 * _SHORTS
-"""Candidates that are scored together, in four registers of int16."""
+"""Candidates that are scored together, in four lines of int16."""
 
 
 class PairSearch:
@@ -76,14 +76,29 @@ def _tabulate(terms: Array, candidates: Array, out: Array) -> None:
 @inlined
 def _tile_scores(terms: Array, bias: Array, tile: int, queries: Array, query: int) -> Any:
     _, features, levels, _ = terms.shape
-    s0, s1 = load(bias, tile * _TILE), load(bias, tile * _TILE + _SHORTS)
-    s2, s3 = load(bias, tile * _TILE + 2 * _SHORTS), load(bias, tile * _TILE + 3 * _SHORTS)
+    s0, s1 = load_line(bias, tile * _TILE), load_line(bias, tile * _TILE + _SHORTS)
+    s2, s3 = (
+        load_line(bias, tile * _TILE + 2 * _SHORTS),
+        load_line(bias, tile * _TILE + 3 * _SHORTS),
+    )
     for feature in range(features):
         level = at(queries, query * features + feature)
         row = ((tile * features + feature) * levels + level) * _TILE
-        s0, s1 = add(s0, load(terms, row)), add(s1, load(terms, row + _SHORTS))
-        s2, s3 = add(s2, load(terms, row + 2 * _SHORTS)), add(s3, load(terms, row + 3 * _SHORTS))
+        s0, s1 = add(s0, load_line(terms, row)), add(s1, load_line(terms, row + _SHORTS))
+        s2, s3 = (
+            add(s2, load_line(terms, row + 2 * _SHORTS)),
+            add(s3, load_line(terms, row + 3 * _SHORTS)),
+        )
     return s0, s1, s2, s3
+
+
+@inlined
+def _read_through(terms: Array) -> int:
+    """Bring a tile into the cache. In order, that is much faster than by the queries' jumps."""
+    total = 0
+    for line in range(0, terms.size, _SHORTS):
+        total += at(terms, line)
+    return total
 
 
 @kernel
@@ -99,6 +114,8 @@ def _search(
     tiles, features = tile_terms.shape[:2]
     peaks, scores = np.empty((len(queries), tiles), np.int16), np.empty(_TILE, np.int16)
     for tile in range(tiles):
+        if len(queries) > tile_terms.shape[2]:
+            scores[0] = _read_through(tile_terms[tile])  # Unless stored, it is optimised away.
         for query in range(len(queries)):
             s0, s1, s2, s3 = _tile_scores(tile_terms, tile_bias, tile, queries, query)
             peaks[query, tile] = largest(maximum(maximum(s0, s1), maximum(s2, s3)))
