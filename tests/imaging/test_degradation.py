@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 from skimage import data
+from skimage.metrics import structural_similarity
 
 import patchsr
 from patchsr import Degradation
@@ -101,6 +102,16 @@ def test_metrics_on_worked_cases():
     assert psnr(flat, flat) == np.inf
     c1 = (0.01 * 255) ** 2
     assert ssim(flat, flat + 20) == pytest.approx((2 * 100 * 120 + c1) / (100**2 + 120**2 + c1))
+
+
+@given(st.integers(11, 300), st.integers(11, 150), st.sampled_from([0.3, 5, 60]), st.booleans())
+def test_ssim_equals_scikit_image(height, width, deviation, is_drawing):
+    truth = data.camera()[:height, 200 : 200 + width].astype(float)
+    truth = 255.0 * (truth > 128) if is_drawing else truth
+    estimate = truth + np.random.default_rng(0).normal(1, deviation, truth.shape)
+    options = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
+    expected = structural_similarity(truth, estimate, data_range=255, **options)
+    assert ssim(truth, estimate) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("dataset", ["set5", "set14"])

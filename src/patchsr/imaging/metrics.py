@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patchsr import plugins
-from patchsr.arrays import Array
+from patchsr.arrays import Array, as_floats
 from patchsr.compute.threads import parallel_map, spans
 from patchsr.errors import InputError, unknown
 
@@ -17,7 +17,8 @@ Measure = Callable[[Array, Array], float]
 
 EXACT_DB = 100.0
 """A higher PSNR measures only the rounding of floats, as on a flat image."""
-_SSIM_WINDOW = 11
+_SSIM_WINDOW, _SSIM_SIGMA = 11, 1.5
+_C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
 _COLUMNS = "dataset", "image", "scale", "method", "seed", "published_psnr", "seconds", "pixels"
 
 
@@ -71,19 +72,29 @@ def psnr(truth: Array, estimate: Array) -> float:
 @metric("SSIM", 4)
 def ssim(truth: Array, estimate: Array) -> float:
     """Structural similarity with Wang et al.'s Gaussian window; NaN if the window does not fit."""
-    from skimage.metrics import structural_similarity  # Planning and tables do not pay for this.
+    from patchsr.imaging.resampling import gaussian_blur  # Planning and tables need no kernel.
 
     if min(truth.shape) < _SSIM_WINDOW:
         return math.nan
-    options = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
+    radius = _SSIM_WINDOW // 2
+
+    def local_mean(plane: Array) -> Array:
+        return gaussian_blur(plane, _SSIM_SIGMA, radius)[radius:-radius, radius:-radius]
 
     def total(rows: slice) -> float:
-        covered = slice(rows.start, rows.stop + _SSIM_WINDOW - 1)
-        pair = truth[covered].astype(np.float64), estimate[covered].astype(np.float64)
-        return (rows.stop - rows.start) * structural_similarity(*pair, data_range=255, **options)
+        # In the sum and the difference of the two planes, the formula is exact enough in float32.
+        x, y = (as_floats(p[rows.start : rows.stop + 2 * radius]) for p in (truth, estimate))
+        middle = x.mean() + y.mean()
+        both, error = x + y - middle, x - y
+        both_mean, error_mean = local_mean(both), local_mean(error)
+        both_variance = local_mean(both**2) - both_mean**2
+        error_variance = local_mean(error**2) - error_mean**2
+        luminance = 1 - 2 * error_mean**2 / ((both_mean + middle) ** 2 + error_mean**2 + 2 * _C1)
+        structure = 1 - 2 * error_variance / (both_variance + error_variance + 2 * _C2)
+        return float(np.mean(luminance * structure, dtype=np.float64)) * len(luminance)
 
     windows = len(truth) - _SSIM_WINDOW + 1
-    return float(sum(parallel_map(total, spans(windows, 256))) / windows)
+    return float(sum(parallel_map(total, spans(windows, 118))) / windows)
 
 
 @metric("Bias", 2, "grey levels", merit=lambda bias: -abs(bias))
