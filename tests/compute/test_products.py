@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from patchsr.compute.products import multiply, multiply_chosen
 from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map, thread_count, use_threads
+from patchsr.learning.grouping import multiply_grouped
 
 sizes = st.integers(1, 40)
 
@@ -27,6 +28,15 @@ def test_chosen_product_equals_numpy(count, depth, width):
     rows, matrices = rng.random((count, depth)), rng.random((5, depth, width))
     choices = rng.integers(5, size=count)
     ours = multiply_chosen(pad_rows(rows), choices, pad_rows(matrices))[:, :width]
+    np.testing.assert_allclose(ours, np.einsum("ij,ijk->ik", rows, matrices[choices]), 1e-5)
+
+
+@given(st.integers(0, 400), sizes, sizes)
+def test_grouped_product_equals_numpy(count, depth, width):
+    rng = np.random.default_rng(count)
+    rows, matrices = rng.random((count, depth)), rng.random((5, depth, width))
+    choices = rng.choice([0, 1, 3], count)
+    ours = multiply_grouped(pad_rows(rows), choices, pad_rows(matrices))[:, :width]
     np.testing.assert_allclose(ours, np.einsum("ij,ijk->ik", rows, matrices[choices]), 1e-5)
 
 

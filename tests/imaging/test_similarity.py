@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from skimage import data
 
 from patchsr.imaging import patch_search
-from patchsr.imaging.patch_search import PatchSearch
+from patchsr.imaging.patch_search import PatchSearch, patch_sums
 from patchsr.imaging.similarity import ENERGY_FLOOR, WIDTHS, similar_minus_own
 
 
@@ -29,7 +29,7 @@ def test_matches_and_hints_equal_a_plain_search(scale, radius, count, rows, colu
     search = PatchSearch(scale, radius, count)
     own, others = candidates(search, plane)
     distances = ((others - own[:, :, None]) ** 2).sum(axis=(3, 4))
-    chosen, reported = search(search.grid.pad(plane))
+    chosen, reported = searched(search, plane)
     found = np.take_along_axis(distances, chosen, axis=2)
     np.testing.assert_allclose(found, np.sort(distances)[..., :count], rtol=1e-3, atol=0.1)
     np.testing.assert_allclose(reported, found, rtol=1e-3, atol=0.1)
@@ -71,7 +71,12 @@ def test_the_work_grows_linearly_with_the_pixels(monkeypatch):
 
         monkeypatch.setattr(patch_search, "_search_band", count)
         search = PatchSearch(2, 12, 12)
-        search(search.grid.pad(np.zeros((side, side), np.float32)))
+        searched(search, np.zeros((side, side), np.float32))
         return sum(counts)
 
     assert compared(800) / compared(200) == pytest.approx(16, rel=0.05)
+
+
+def searched(search, plane):
+    padded = search.grid.pad(plane)
+    return search(padded, patch_sums(padded, search.grid.size))

@@ -107,4 +107,4 @@ def test_copies_are_rotated_or_synthetic_as_asked(rotated, synthetic, rng):
 
 def test_more_copies_than_memory_may_hold_are_refused():
     with pytest.raises(patchsr.InputError, match=r"samples=1000000000: .* the limit is 33554432"):
-        patchsr.train("cascade", [np.zeros((2000, 2000), np.uint8)], scale=4, samples=10**9)
+        patchsr.train("cascade", [np.tile(data.camera(), (4, 4))], scale=4, samples=10**9)

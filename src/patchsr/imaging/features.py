@@ -28,6 +28,17 @@ def filter_matrix(patch_size: int, spacing: int = FILTER_HALO) -> Array:
     return np.hstack(blocks)
 
 
+def fewest_filters(patch_size: int, spacing: int = FILTER_HALO) -> tuple[Array, Array]:
+    """The filters have far more outputs than rank. These fewer keep all inner products.
+
+    Returns them as the columns of a matrix, and the same columns at unit length.
+    """
+    filters = filter_matrix(patch_size, spacing)
+    gains, directions = np.linalg.eigh(filters @ filters.T)
+    units = directions[:, gains > 1e-9] * filters.any(axis=1, keepdims=True)
+    return units * np.sqrt(gains[gains > 1e-9]), units
+
+
 def principal_features(windows: Floats, spacing: int = FILTER_HALO) -> tuple[Floats, Array]:
     """Uncentred PCA of the filtered windows.
 
@@ -38,10 +49,7 @@ def principal_features(windows: Floats, spacing: int = FILTER_HALO) -> tuple[Flo
     energy : (components,)
         The share of the energy that the components hold, cumulated.
     """
-    filters = filter_matrix(round(windows.shape[1] ** 0.5) - 2 * spacing, spacing)
-    # The filters have far more outputs than rank, so use fewer that keep all inner products.
-    gains, directions = np.linalg.eigh(filters @ filters.T)
-    basis = (directions * np.sqrt(np.abs(gains)))[:, gains > 1e-9] * filters.any(1, keepdims=True)
+    basis, _ = fewest_filters(round(windows.shape[1] ** 0.5) - 2 * spacing, spacing)
     varying = windows - windows[:, :1]
     energies, axes = np.linalg.eigh(basis.T @ (varying.T @ varying) @ basis)
     cumulated = np.cumsum(np.maximum(energies[::-1], 1e-12))

@@ -46,17 +46,18 @@ class PatchSearch:
         self._count = min(count, len(steps))
         self._step_mask = 2 ** len(steps).bit_length() - 1
 
-    def __call__(self, padded: Plane) -> tuple[Array, Floats]:
+    def __call__(self, padded: Plane, sums: Plane) -> tuple[Array, Floats]:
         """The matches' numbers in `steps` and their squared distances, as (rows, columns, count).
 
-        A match is kept as the bits of its float32 distance, the lowest replaced by its number.
+        `sums` are the plane's `patch_sums`. A match is kept as the bits of its float32 distance,
+        the lowest replaced by its number.
         """
         scale, radius = self.grid.stride, self.grid.halo
         rows, columns = ((length - self.grid.window) // scale + 1 for length in padded.shape)
         # With each phase of the grid as a plane of its own, a register holds adjacent patches.
         height, width = (-(-length // scale) + _TILE_CELLS for length in padded.shape)
         pixels = _phases(padded, scale, height, width)
-        sums = _phases(patch_sums(padded, self.grid.size), scale, height, width)
+        sums = _phases(sums, scale, height, width)
         cell = np.mgrid[:scale, :scale].reshape(2, -1).T
         down, right = (np.vstack([(0, 0), self.steps])[:, None] + cell + radius).transpose(2, 0, 1)
         places = np.ravel_multi_index(

@@ -130,11 +130,15 @@ class WindowFeatures:
     def __init__(self, matrix: Array) -> None:
         used = np.flatnonzero(matrix.any(axis=1))
         self._rows, self._columns = np.divmod(used, math.isqrt(len(matrix)))
-        self._matrix = pad_rows(matrix[used])
+        self.matrix = pad_rows(matrix[used])
+
+    def offsets(self, padded: Plane) -> Indices:
+        """Where the pixels for the rows of `matrix` lie, from a window's corner."""
+        return self._rows * padded.shape[1] + self._columns
 
     def __call__(self, padded: Plane, corners: Indices) -> Floats:
         """Return one row of features per corner, padded with zeros to whole registers."""
-        return multiply(padded, corners, self._rows * padded.shape[1] + self._columns, self._matrix)
+        return multiply(padded, corners, self.offsets(padded), self.matrix)
 
 
 def turn(plane: Array, view: int) -> Array:

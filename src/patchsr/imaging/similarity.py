@@ -32,8 +32,8 @@ def similar_minus_own(plane: Plane, search: PatchSearch) -> list[Plane]:
     """For each of `WIDTHS`, the weighted mean of every patch and its matches, minus `plane`."""
     grid, area = search.grid, search.grid.size**2
     padded = grid.pad(plane)
-    numbers, distances = search(padded)
     sums = patch_sums(padded, grid.size)
+    numbers, distances = search(padded, sums)
     own = (slice(grid.halo, -(grid.size + grid.halo - 1), grid.stride),) * 2
     energies = patch_sums(padded**2, grid.size)[own] - sums[own] ** 2 / area + ENERGY_FLOOR * area
     moves: Indices = search.steps[:, 0] * padded.shape[1] + search.steps[:, 1]

@@ -1,9 +1,23 @@
-"""Sorting samples by a small integer label, in linear time."""
+"""Sorting samples by a small integer label in linear time, and working group by group."""
 
 import numpy as np
 
-from patchsr.arrays import Indices, as_indices
-from patchsr.compute.compiling import kernel
+from patchsr.arrays import Floats, Indices, as_indices
+from patchsr.compute.compiling import inlined, kernel
+from patchsr.compute.products import multiply_into
+from patchsr.compute.simd import (
+    LANES,
+    LINE,
+    aligned_empty,
+    at,
+    load,
+    prefetch,
+    require_padded,
+    scratch,
+    store,
+)
+
+_GATHERED, _AHEAD = 48, 16
 
 
 def group(labels: Indices, count: int) -> tuple[Indices, Indices]:
@@ -23,3 +37,43 @@ def _group(labels: Indices, count: int) -> tuple[Indices, Indices]:
         members[bounds[label + 1]] = position
         bounds[label + 1] += 1
     return members, bounds[:-1]
+
+
+@inlined
+def read_ahead(rows: Floats, members: Indices, place: int) -> None:
+    """Ask for a row that comes soon after `place`. A group's rows lie all over the memory."""
+    start = at(members, min(place + _AHEAD, len(members) - 1)) * rows.shape[1]
+    for k in range(start, start + rows.shape[1], LINE):
+        prefetch(rows, k)
+
+
+def multiply_grouped(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
+    """`multiply_chosen` for very many rows, which reads each matrix from memory only once."""
+    if len(choices) != len(rows) or rows.shape[1] < matrices.shape[1]:
+        raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
+    out = aligned_empty((len(rows), matrices.shape[2]))
+    groups = group(choices, len(matrices))
+    _multiply_groups(require_padded(rows), *groups, require_padded(matrices), out)
+    return out
+
+
+@kernel
+def _multiply_groups(
+    rows: Floats, members: Indices, bounds: Indices, matrices: Floats, out: Floats
+) -> None:
+    depth, width = rows.shape[1], out.shape[1]
+    block, products = scratch(_GATHERED, depth), scratch(_GATHERED, width)
+    starts, offsets = np.arange(0, block.size, depth), np.arange(matrices.shape[1])
+    for label in range(len(matrices)):
+        for first in range(bounds[label], bounds[label + 1], _GATHERED):
+            count = min(_GATHERED, bounds[label + 1] - first)
+            for row in range(count):
+                read_ahead(rows, members, first + row)
+                read_ahead(out, members, first + row)
+                for k in range(0, depth, LANES):
+                    store(block, row * depth + k, load(rows, at(members, first + row) * depth + k))
+            multiply_into(block, starts[:count], offsets, matrices[label], products)
+            for row in range(count):
+                for k in range(0, width, LANES):
+                    product = load(products, row * width + k)
+                    store(out, at(members, first + row) * width + k, product)

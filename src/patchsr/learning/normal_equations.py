@@ -10,7 +10,7 @@ from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_into
 from patchsr.compute.simd import LANES, aligned_empty, at, load_first, padded_width, store
 from patchsr.compute.threads import parallel_map, parallel_starmap, spans
-from patchsr.learning.grouping import group
+from patchsr.learning.grouping import group, read_ahead
 
 _GATHERED = 96
 """Samples whose products are summed in float32 before they join the float64 totals."""
@@ -122,6 +122,8 @@ def _accumulate(
         for first in range(bounds[leaf], bounds[leaf + 1], len(block)):
             count = min(len(block), bounds[leaf + 1] - first)
             for row in range(count):
+                read_ahead(signals, members, first + row)
+                read_ahead(targets, members, first + row)
                 sample = at(members, first + row)
                 starts[row] = sample * signals.shape[1]
                 for k in range(0, width, LANES):

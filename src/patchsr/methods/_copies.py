@@ -6,7 +6,7 @@ import numpy as np
 
 from patchsr.arrays import Array, Floats, Plane
 from patchsr.compute.threads import parallel_map
-from patchsr.imaging.features import filter_matrix
+from patchsr.imaging.features import fewest_filters
 from patchsr.imaging.patches import PatchGrid
 from patchsr.imaging.symmetry import even_or_odd_axes
 
@@ -46,13 +46,10 @@ def sample_patches(copies: list[Copy], grid: PatchGrid, count: int) -> list[Floa
 
 def feature_basis(windows: Floats, grid: PatchGrid) -> Array:
     """The features of `dual`: four high-pass filters, then PCA."""
-    filters = filter_matrix(grid.size)
-    gains, directions = np.linalg.eigh(filters @ filters.T)
-    kept = gains > 1e-9
-    # This square root keeps the filters' inner products, and still maps windows to windows.
-    filtering = (directions[:, kept] * np.sqrt(gains[kept])) @ directions[:, kept].T
-    axes = even_or_odd_axes((windows @ filtering)[:, None])[..., : kept.sum()]
-    return np.asarray(filtering @ axes * filters.any(axis=1, keepdims=True))
+    filters, units = fewest_filters(grid.size)
+    filtering = filters @ units.T  # This still maps windows to windows, which can be flipped.
+    axes = even_or_odd_axes((windows @ filtering)[:, None])[..., : filters.shape[1]]
+    return np.asarray(filtering @ axes)
 
 
 def hint_basis(hints: Floats) -> Array:

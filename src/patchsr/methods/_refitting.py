@@ -5,22 +5,25 @@ is then projected. So the same normal equations are solved again for what that i
 All solutions so far are then mixed as is best on copies that none of them saw.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from patchsr.arrays import Array, Floats, Plane, as_floats
+from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map, spans, thread_count
+from patchsr.learning.grouping import multiply_grouped
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 from patchsr.methods._copies import Copy
-from patchsr.methods._stage import Stage
+from patchsr.methods._stage import Reading, Stage
 from patchsr.progress import track
 
 Project = Callable[[Plane, Plane], Plane]
 
 _HOLD_OUT_EVERY, _LEAST_HELD_OUT = 16, 8
 _COPIES_PER_BATCH = 48
+_PATCHES_AT_ONCE = 2**15
+"""Enough that a pass over all leaves' regressors and sums is worth its time."""
 
 
 class StageFit:
@@ -85,8 +88,8 @@ class StageFit:
 
         def sum_over(batch: slice) -> CrossProducts:
             part = CrossProducts(*regressors.shape)
-            for copy in copies[batch]:
-                self._add_copy(copy, padded_regressors, part)
+            for run in _runs(copies[batch], _PATCHES_AT_ONCE):
+                self._add_copies(run, padded_regressors, part)
             return part
 
         batches = spans(len(copies), _COPIES_PER_BATCH)
@@ -96,21 +99,47 @@ class StageFit:
                 total.counts += part.counts
         return total
 
-    def _add_copy(self, copy: Copy, regressors: Floats, cross: CrossProducts) -> None:
-        stage, grid = self._stage, self._stage.grid
-        padded, hints = grid.pad(copy.estimate), stage.pad(copy.hints)
-        corners = grid.corners(padded)
-        readings = {reader: reader.read(padded, hints, corners) for reader in stage.readers}
-        patches = np.sum(
-            [reader.to_patches(readings[reader], regressors) for reader in readings], 0
-        )
-        update = grid.average(
-            copy.estimate, lambda _, some: patches[np.searchsorted(corners, some)]
-        )
-        lacking = self._lacking(copy, copy.estimate + update)
-        targets = grid.patches(grid.pad(copy.weight**2 * lacking), corners)
-        for reader, (signals, leaves) in readings.items():
-            cross.add(signals, reader.outputs(targets), leaves)
+    def _add_copies(self, copies: list[Copy], regressors: Floats, cross: CrossProducts) -> None:
+        readings = [reading for copy in copies for reading in self._read(copy)]
+        signals, leaves = map(np.concatenate, zip(*readings, strict=True))
+        ends = np.cumsum([len(own_leaves) for _, own_leaves in readings])
+        del readings
+        outputs = multiply_grouped(signals, leaves, regressors)
+        pieces = iter(np.split(outputs, ends[:-1]))
+        for copy in copies:
+            own = {reader: next(pieces) for reader in self._stage.readers}
+            patches = sum(reader.to_patches(own[reader]) for reader in own)
+            targets = self._targets(copy, np.asarray(patches))
+            for reader, piece in own.items():
+                piece[:] = reader.outputs(targets)  # In place, to save memory.
+        cross.add(signals, outputs, leaves)
+
+    def _read(self, copy: Copy) -> list[Reading]:
+        """Every patch of a copy, by each of the stage's readers."""
+        padded, hints = self._stage.grid.pad(copy.estimate), self._stage.pad(copy.hints)
+        corners = self._stage.grid.corners(padded)
+        return [reader.read(padded, hints, corners) for reader in self._stage.readers]
+
+    def _targets(self, copy: Copy, patches: Floats) -> Floats:
+        """The patches of what a copy lacks, once the mean of `patches` is added to it."""
+        grid = self._stage.grid
+
+        def look_up(padded: Plane, corners: Indices) -> Floats:
+            return patches[np.searchsorted(grid.corners(padded), corners)]
+
+        lacking = self._lacking(copy, copy.estimate + grid.average(copy.estimate, look_up))
+        padded = grid.pad(copy.weight**2 * lacking)
+        return grid.patches(padded, grid.corners(padded))
+
+
+def _runs(copies: list[Copy], patches: int) -> Iterator[list[Copy]]:
+    """Cut a list of copies wherever it has gathered this many patches."""
+    start = gathered = 0
+    for end, copy in enumerate(copies, 1):
+        gathered += copy.low.size
+        if gathered >= patches or end == len(copies):
+            yield copies[start:end]
+            start, gathered = end, 0
 
 
 def _flat(planes: Sequence[Plane]) -> Floats:

@@ -9,7 +9,7 @@ from patchsr.arrays import Array, Floats, Indices, Plane, as_floats, as_indices
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_chosen_into, multiply_into, multiply_rows
 from patchsr.compute.simd import LANES, aligned_empty, load, pad_rows, scratch, store
-from patchsr.imaging.patches import PatchGrid
+from patchsr.imaging.patches import PatchGrid, WindowFeatures
 from patchsr.imaging.symmetry import Orientation, in_each_view, orientations, sum_of_views
 from patchsr.learning.anchored import AnchorTree, PackedTree, route
 
@@ -64,12 +64,8 @@ class Reader:
     def __init__(self, grid: PatchGrid, turned: Orientation, tree: AnchorTree, views: int) -> None:
         bases, signs = Bases(*turned.bases), Bases(*turned.signs)
         self._grid, self._tree = grid, tree
-        used = np.flatnonzero(bases.features[0].any(axis=1))
-        self._window = np.divmod(used, grid.window)
-        self._features, self._dimensions = (
-            pad_rows(bases.features[0, used]),
-            bases.features.shape[2],
-        )
+        self._features = WindowFeatures(bases.features[0])
+        self._dimensions = bases.features.shape[2]
         self._planes, pixels, hints = bases.hints.shape
         self._hints = pad_rows(bases.hints.reshape(self._planes * pixels, hints))
         self._patch = np.indices((self._planes, grid.size, grid.size)).reshape(3, -1).T
@@ -89,14 +85,16 @@ class Reader:
         source = self._source(padded, padded_hints, corners)
         return _read(*source, self._input_signs[:views], self._tree.packed)
 
-    def to_patches(self, reading: Reading, regressors: Floats) -> Floats:
-        """These views' share of the mean over all views."""
-        return _to_patches(*reading, self._checked(regressors), self._output_signs, self._to_pixels)
+    def to_patches(self, outputs: Floats) -> Floats:
+        """These views' share of the mean over all views, from what the regressors put out."""
+        if outputs.shape[1] != self._output_signs.shape[1]:
+            raise ValueError(f"outputs of shape {outputs.shape} do not fit this stage")
+        return _to_patches(as_floats(outputs), self._output_signs, self._to_pixels)
 
     def predict(
         self, padded: Plane, padded_hints: Floats, corners: Indices, regressors: Floats
     ) -> Floats:
-        """`read` and `to_patches` in one, a few patches at a time."""
+        """`read`, regress and `to_patches` in one, a few patches at a time."""
         out = aligned_empty((len(corners), self._to_pixels.shape[1]))
         reading = *self._source(padded, padded_hints, corners), self._input_signs, self._tree.packed
         _predict(*reading, self._checked(regressors), self._output_signs, self._to_pixels, out)
@@ -111,9 +109,9 @@ class Reader:
     ) -> tuple[Plane, Floats, Indices, Projection, Projection, int]:
         if self._planes and padded_hints.shape != (self._planes, *padded.shape):
             raise ValueError(f"hints of shape {padded_hints.shape} do not fit this stage")
-        width, (rows, columns) = padded.shape[1], self._window
+        width = padded.shape[1]
         corners = as_indices(corners, padded.size - (self._grid.window - 1) * (width + 1))
-        features = rows * width + columns, self._features
+        features = self._features.offsets(padded), self._features.matrix
         hints = self._patch @ (padded.size, width, 1), self._hints
         return (
             as_floats(padded),
@@ -158,12 +156,8 @@ def _read(
 
 
 @kernel
-def _to_patches(
-    signals: Floats, leaves: Indices, regressors: Floats, signs: Floats, to_pixels: Floats
-) -> Floats:
+def _to_patches(outputs: Floats, signs: Floats, to_pixels: Floats) -> Floats:
     """`to_pixels` is empty where the outputs are pixels already."""
-    outputs = scratch(len(signals), regressors.shape[2])
-    multiply_chosen_into(signals, leaves, regressors, outputs)
     outputs = sum_of_views(outputs, signs)
     if not len(to_pixels):
         return outputs
@@ -194,6 +188,8 @@ def _predict(
         signals, leaves = _read(
             padded, padded_hints, some, features, hints, dimensions, input_signs, tree
         )
-        patches = _to_patches(signals, leaves, regressors, output_signs, to_pixels)
+        outputs = scratch(len(signals), regressors.shape[2])
+        multiply_chosen_into(signals, leaves, regressors, outputs)
+        patches = _to_patches(outputs, output_signs, to_pixels)
         for k in range(0, patches.size, LANES):
             store(out, first * out.shape[1] + k, load(patches, k))
