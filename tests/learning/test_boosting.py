@@ -39,6 +39,13 @@ def test_the_fast_trainer_equals_exhaustive_adaboost(seed, count, features):
     np.testing.assert_allclose(ours.alphas, plain[:, 2], atol=1e-8)
 
 
+def test_rounding_error_does_not_build_up_over_thousands_of_rounds():
+    samples, labels = problem(0, 400, 6)
+    plain = np.array(list(plain_adaboost(samples, labels, 5000)))
+    # Some errors now differ by just TIE, and then either stump may win.
+    np.testing.assert_allclose(abs(boost(samples, labels, 5000).alphas), abs(plain[:, 2]), 0, 1e-9)
+
+
 def test_steps_and_error_curve_follow_the_votes():
     stumps, (samples, labels) = boost(*problem(0, 300, 4), 80), problem(1, 2500, 4)
     samples[0, :2] = -128, 127

@@ -13,8 +13,9 @@ SMALLEST_ERROR = 1e-10
 """A perfect stump is weighted as if it had this error, which keeps its alpha finite."""
 TIE = 1e-11
 """Weighted errors closer than this are equal; the lowest feature, then threshold, wins."""
-_REBUILD_AFTER = 2.0
-"""The summed alpha after which the histograms are recounted, to shed rounding error."""
+_RECOUNT_EVERY, _MOST_DRIFT = 1024, 8.0
+"""To shed rounding error, the histograms are recounted after this many rounds, and when a
+multiplier has moved by this factor."""
 
 
 class Stumps(NamedTuple):
@@ -114,10 +115,10 @@ def _boost(
     weights, multipliers, totals = np.full(samples, 1 / samples), np.ones(2), np.zeros(2)
     histograms = np.empty((2, levels * width))
     edges, best = np.empty((levels + 1, width)), np.empty(width)
-    drift = np.inf
     for step in range(len(alphas)):
-        if drift > _REBUILD_AFTER:
-            histograms[:], totals[:], drift = 0, 0, 0.0
+        drift = max(multipliers[0], multipliers[1], 1 / multipliers[0], 1 / multipliers[1])
+        if step % _RECOUNT_EVERY == 0 or drift > _MOST_DRIFT:
+            histograms[:], totals[:] = 0, 0
             for sample in range(samples):
                 weights[sample] *= multipliers[classes[sample]]
                 totals[classes[sample]] += weights[sample]
@@ -130,7 +131,6 @@ def _boost(
         error = min(max((1 - edge) / 2, SMALLEST_ERROR), 1 - SMALLEST_ERROR)
         alpha = 0.5 * np.log((1 - error) / error)
         features[step], thresholds[step], alphas[step] = feature, level, alpha
-        drift += abs(alpha)
         for label in range(2):
             first, end = bounds[feature, label * levels], bounds[feature, (label + 1) * levels]
             split = bounds[feature, label * levels + level + 1]
