@@ -7,7 +7,8 @@ import sys
 SCRIPT = """
 import numpy as np
 from patchsr.compute.products import ROWS, filter_chosen, multiply_rows
-from patchsr.compute.simd import LANES, pad_rows
+from patchsr.compute.aligned import pad_rows
+from patchsr.compute.simd import LANES
 from patchsr.imaging.resampling import gaussian_blur
 from scipy.ndimage import gaussian_filter
 

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import multiply, multiply_chosen
-from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map, thread_count, use_threads
 from patchsr.learning.grouping import multiply_grouped
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numba.core.errors import TypingError
 
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import multiply_chosen, multiply_into, multiply_rows
-from patchsr.compute.simd import pad_rows
 from patchsr.imaging.patches import PatchGrid, WindowFeatures
 from patchsr.learning.omp import Codes
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.learning.anchored import AnchorTree, contrast_thresholds, learn_anchors
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 

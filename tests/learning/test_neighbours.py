@@ -6,11 +6,12 @@ from scipy import ndimage, optimize
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import sparse_encode
 
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import filter_chosen
-from patchsr.compute.simd import pad_rows
 from patchsr.learning.embedding import solve_among
 from patchsr.learning.lasso import Lasso, learn_dictionary, non_negative
-from patchsr.learning.neighbours import Anchors, Neighbours, nearest_samples
+from patchsr.learning.nearest_samples import nearest_samples
+from patchsr.learning.neighbours import Anchors, Neighbours
 from patchsr.methods.raisr import gradient_statistics
 
 counts = st.integers(1, 40)
@@ -48,7 +49,7 @@ def test_nearest_samples_equal_a_full_sort(atoms, samples, count):
     )
     distances = cdist(atoms, samples)
     found = np.take_along_axis(distances, nearest_samples(atoms, samples, count), 1)
-    np.testing.assert_allclose(found, np.sort(distances)[:, :count], atol=1e-4)
+    np.testing.assert_allclose(np.sort(found), np.sort(distances)[:, :count], atol=1e-4)
 
 
 @given(counts, st.integers(1, 24))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import orthogonal_mp
 
 from patchsr import InputError
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.learning.ksvd import ksvd
 from patchsr.learning.omp import SparseCoder
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from skimage import data
 
 import patchsr
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.imaging.augmentation import Augmenter
 from patchsr.imaging.patches import PatchGrid, turn
 from patchsr.imaging.symmetry import even_or_odd_axes, orientations

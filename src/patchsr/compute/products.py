@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from patchsr.arrays import Floats, Indices, as_floats, as_indices
+from patchsr.compute.aligned import LINE, aligned_empty, require_padded
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.simd import (
     LANES,
-    LINE,
-    aligned_empty,
     at,
     fma,
     lane_sum,
@@ -22,7 +21,6 @@ from patchsr.compute.simd import (
     load_first,
     load_line,
     maximum,
-    require_padded,
     splat,
     splat_line,
     store,

@@ -15,52 +15,13 @@ from numba.core.datamodel import models
 from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_model
 
-from patchsr.arrays import Array, Floats, as_floats
-from patchsr.compute.compiling import CPU_FEATURES, inlined
+from patchsr.compute.aligned import LINE
+from patchsr.compute.compiling import CPU_FEATURES
 
 _HAS_MASKED_LOADS = "+avx512bw" in CPU_FEATURES
 REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
 LANES = REGISTER_BYTES // 4
 """How many float32 values a register holds."""
-LINE = 16
-"""How many a cache line holds. As a vector it takes as many registers as the processor needs."""
-
-
-def padded_width(count: int) -> int:
-    """Round a row length up to whole registers, the same on every processor."""
-    return -(-count // LINE) * LINE
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
-    """Like `np.empty`, but starting on a cache line, which doubles the rate of vector loads."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.empty(size + 64, np.uint8)
-    start = -raw.__array_interface__["data"][0] % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
-
-
-@inlined
-def scratch(rows: int, width: int) -> Floats:
-    """`aligned_empty` for use inside kernels."""
-    raw = np.empty(rows * width + 16, np.float32)
-    start = -np.int64(raw.ctypes.data) % 64 // 4
-    return raw[start : start + rows * width].reshape(rows, width)
-
-
-def pad_rows(array: Array) -> Floats:
-    """Copy to aligned float32, with zeros that fill the last axis to whole registers."""
-    width = array.shape[-1]
-    padded = aligned_empty((*array.shape[:-1], padded_width(width)))
-    padded[..., :width] = array
-    padded[..., width:] = 0
-    return padded
-
-
-def require_padded(array: Array) -> Floats:
-    """Refuse an array that is not from `pad_rows`, since a kernel would read past its rows."""
-    if array.shape[-1] != padded_width(array.shape[-1]):
-        raise ValueError(f"rows of {array.shape[-1]} values do not fill registers; use pad_rows")
-    return as_floats(array)
 
 
 class Vector(types.Type):

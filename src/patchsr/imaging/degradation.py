@@ -1,7 +1,6 @@
 """The observation model y = DHx + n (eq. 1 of the dual-dictionary paper), and its pixel grid."""
 
 import dataclasses
-import functools
 import io
 import math
 from collections.abc import Callable
@@ -13,15 +12,11 @@ from pydantic import Field
 
 from patchsr.arrays import Array, Plane, as_floats
 from patchsr.errors import InputError
+from patchsr.imaging import linear_maps as maps
 from patchsr.imaging import resampling
-from patchsr.imaging.resampling import SHORT_AXIS, AxisMap, resample, sampling_matrix
+from patchsr.imaging.resampling import SHORT_AXIS, resample
 from patchsr.parameters import Flag, OneOrRange, Real, Share, Whole, parameters
 
-_REDUCTIONS: dict[str, Callable[[Array], Array]] = {
-    "bicubic": resampling.keys_cubic,
-    "area": lambda distance: 1.0 * ((distance > -0.5) & (distance <= 0.5)),
-    "lanczos": resampling.lanczos,
-}
 EVERYWHERE = 2**40
 _LONGEST_REACH = 32
 """An inverse that has not died out by then cannot be written as a filter."""
@@ -103,8 +98,14 @@ class Degradation:
     @property
     def projection_reach(self) -> int:
         """How far `project` spreads a mismatch, in low-resolution pixels."""
-        taps = _axis(self, _pseudo_inverse, SHORT_AXIS).weights.shape[1]
+        taps = maps.axis(self, maps.pseudo_inverse, SHORT_AXIS).weights.shape[1]
         return taps // 2 if taps // 2 < _LONGEST_REACH else EVERYWHERE
+
+    @property
+    def regulariser(self) -> float:
+        """How much `project` distrusts the observation, for what its linear part leaves out."""
+        unexplained = _most(self.noise) ** 2 + (_SHARPENING_ERROR * _most(self.sharpen)) ** 2
+        return 1e-7 + (unexplained + self.rounding / 12) / _ESTIMATE_VARIANCE
 
     def plain(self) -> "Degradation":
         """For `mixed`, its plainest case: bicubic without JPEG. Any other stays as it is."""
@@ -141,7 +142,7 @@ class Degradation:
     def apply(self, high: Array, rng: np.random.Generator) -> Plane:
         """Observe `high`: crop, blur, decimate, sharpen, add noise, round and compress."""
         if self.kernel == "mixed":
-            kernel = list(_REDUCTIONS)[rng.integers(len(_REDUCTIONS))]
+            kernel = list(maps.REDUCTIONS)[rng.integers(len(maps.REDUCTIONS))]
             return dataclasses.replace(self, kernel=kernel).apply(high, rng)  # type: ignore[arg-type]
         low = self.reduce(self.crop(high))
         if amount := _drawn(self.sharpen, rng):
@@ -156,33 +157,38 @@ class Degradation:
 
     def reduce(self, high: Plane) -> Plane:
         """The linear part, DHx."""
-        return resample(high, *(_axis(self, _reduction, n // self.scale) for n in high.shape))
+        axes = (maps.axis(self, maps.reduction, n // self.scale) for n in high.shape)
+        return resample(high, *axes)
 
     def bicubic(self, low: Plane) -> Plane:
         """Interpolate with the Keys kernel, each sample staying where it was taken."""
-        return resample(low, *(_axis(self, _bicubic, n) for n in low.shape))
+        return self._mapped(maps.bicubic, low)
 
     def bilinear(self, low: Plane) -> Plane:
         """Interpolate linearly, each sample staying where it was taken."""
-        return resample(low, *(_axis(self, _bilinear, n) for n in low.shape))
+        return self._mapped(maps.bilinear, low)
 
     def lanczos(self, low: Plane) -> Plane:
         """Interpolate with Lanczos's kernel, each sample staying where it was taken."""
-        return resample(low, *(_axis(self, _lanczos, n) for n in low.shape))
+        return self._mapped(maps.lanczos, low)
 
     def spline(self, low: Plane) -> Plane:
         """Interpolate with a cubic spline, each sample staying where it was taken."""
-        return resample(low, *(_axis(self, _spline, n) for n in low.shape))
+        return self._mapped(maps.spline, low)
 
     def project(self, estimate: Plane, low: Plane) -> Plane:
         """Move `estimate` to the nearest x with DHx = `low`, less far when `low` is noisy."""
         correction = low - self.reduce(estimate)
         if self.projection_reach < EVERYWHERE or max(low.shape) <= SHORT_AXIS:
-            correction = resample(correction, *(_axis(self, _pseudo_inverse, n) for n in low.shape))
+            correction = self._mapped(maps.pseudo_inverse, correction)
         else:
-            correction = as_floats(_solve_columns(self, _solve_columns(self, correction.T).T))
+            wide = maps.solve_columns(self, correction.T).T
+            correction = as_floats(maps.solve_columns(self, wide))
         correction += estimate
         return correction
+
+    def _mapped(self, matrix: Callable[["Degradation", int], Array], low: Plane) -> Plane:
+        return resample(low, *(maps.axis(self, matrix, n) for n in low.shape))
 
 
 def round_to_8_bits(plane: Array) -> Plane:
@@ -206,81 +212,3 @@ def _compress(low: Plane, quality: int) -> Plane:
     file = io.BytesIO()
     Image.fromarray(low.astype(np.uint8)).save(file, "JPEG", quality=quality)
     return as_floats(np.asarray(Image.open(file)))
-
-
-# Each map is written below as a plain matrix for one axis of `n` low-resolution samples.
-
-
-def _reduction(d: Degradation, n: int) -> Array:
-    positions = np.arange(n) * d.scale + d.offset
-    if d.kernel != "gaussian":
-        shape = _REDUCTIONS.get(d.kernel, resampling.keys_cubic)
-        width = d.scale if d.antialias else 1
-        return sampling_matrix(
-            n * d.scale, positions, lambda x: shape(x / width), 3 * width, "symmetric"
-        )
-
-    gaussian = resampling.gaussian(d.sigma, d.size // 2)
-    if d.order == "blur-first":
-        return sampling_matrix(n * d.scale, positions, gaussian, d.size // 2, "symmetric")
-    blur = sampling_matrix(n, np.arange(n), gaussian, d.size // 2, "edge")
-    return blur @ np.eye(n * d.scale)[:: d.scale]
-
-
-def _positions(d: Degradation, n: int) -> Array:
-    return (np.arange(n * d.scale) - d.offset) / d.scale
-
-
-def _bicubic(d: Degradation, n: int) -> Array:
-    return sampling_matrix(n, _positions(d, n), resampling.keys_cubic, 2, "symmetric")
-
-
-def _bilinear(d: Degradation, n: int) -> Array:
-    return sampling_matrix(n, _positions(d, n), resampling.triangle, 1, "symmetric")
-
-
-def _lanczos(d: Degradation, n: int) -> Array:
-    return sampling_matrix(n, _positions(d, n), resampling.lanczos, 3, "symmetric")
-
-
-def _spline(d: Degradation, n: int) -> Array:
-    def b_spline(distance: Array) -> Array:
-        x = np.abs(distance)
-        return np.maximum(2 - x, 0) ** 3 - 4 * np.maximum(1 - x, 0) ** 3
-
-    at_samples = sampling_matrix(n, np.arange(n), b_spline, 2, "symmetric")
-    at_pixels = sampling_matrix(n, _positions(d, n), b_spline, 2, "symmetric")
-    return at_pixels @ np.linalg.inv(at_samples)
-
-
-def _regulariser(d: Degradation) -> float:
-    unexplained = _most(d.noise) ** 2 + (_SHARPENING_ERROR * _most(d.sharpen)) ** 2
-    return 1e-7 + (unexplained + d.rounding / 12) / _ESTIMATE_VARIANCE
-
-
-def _pseudo_inverse(d: Degradation, n: int) -> Array:
-    reduction = _reduction(d, n)
-    return np.linalg.solve(reduction @ reduction.T + _regulariser(d) * np.eye(n), reduction).T
-
-
-def _solve_columns(d: Degradation, mismatch: Array) -> Array:
-    """Return `_pseudo_inverse @ mismatch` by a banded solve, for blurs whose inverse rings on."""
-    from scipy import linalg, sparse  # Common blurs do not pay for this import.
-
-    n, band = len(mismatch), _axis(d, _reduction, len(mismatch))
-    taps = band.weights.shape[1]
-    columns = (band.starts[:, None] + np.arange(taps)).ravel()
-    entries = band.weights.ravel().astype(np.float64), columns, taps * np.arange(n + 1)
-    reduction = sparse.csr_array(entries, (n, n * d.scale))
-    gram = reduction @ reduction.T + _regulariser(d) * sparse.eye_array(n)
-    diagonals = [np.pad(gram.diagonal(k), (0, k)) for k in range(min(n, taps // d.scale + 2))]
-    factor = linalg.cholesky_banded(np.array(diagonals), lower=True)
-    return reduction.T @ linalg.cho_solve_banded((factor, True), mismatch)
-
-
-@functools.lru_cache(maxsize=4096)
-def _axis(d: Degradation, matrix: Callable[[Degradation, int], Array], n: int) -> AxisMap:
-    if n <= SHORT_AXIS:
-        return AxisMap.from_matrix(matrix(d, n))
-    period = (d.scale, 1) if matrix is _reduction else (1, d.scale)
-    return _axis(d, matrix, SHORT_AXIS).stretched(n - SHORT_AXIS, *period)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
+from patchsr.compute.aligned import aligned_empty
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.simd import (
     LANES,
     add,
-    aligned_empty,
     at,
     fma,
     load,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats, as_indices
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply
-from patchsr.compute.simd import LANES, add, at, load, load_first, pad_rows, splat, store
+from patchsr.compute.simd import LANES, add, at, load, load_first, splat, store
 from patchsr.compute.threads import parallel_map, spans
 
 Predict = Callable[[Plane, Indices], Floats]

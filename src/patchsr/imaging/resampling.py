@@ -1,24 +1,16 @@
 """Separable linear maps between pixel grids, applied in time linear in the pixels."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
+from patchsr.compute.aligned import scratch
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import (
-    LANES,
-    at,
-    fma,
-    load,
-    load_first,
-    scratch,
-    splat,
-    store,
-    store_transposed,
-)
+from patchsr.compute.simd import LANES, at, fma, load, load_first, splat, store, store_transposed
 from patchsr.compute.threads import parallel_map, spans
 
 SHORT_AXIS = 128
@@ -142,6 +134,17 @@ def resample(plane: Plane, vertical: AxisMap, horizontal: AxisMap) -> Plane:
 
     parallel_map(fill, spans(len(out), 16 * max(1, 8192 // out.shape[1])))
     return out
+
+
+def lanczos_reduction(length: int, start: float, stop: float, count: int) -> AxisMap:
+    """From the stretch `start` to `stop` of `length` pixels to `count` pixels, antialiased."""
+    step = (stop - start) / count
+    centres = start + step * (np.arange(count) + 0.5) - 0.5
+    width = max(step, 1)
+    taps = min(length, math.ceil(6 * width))
+    starts = np.floor(centres - 3 * width + 1).astype(np.int64).clip(0, length - taps)
+    weights = lanczos((starts[:, None] + np.arange(taps) - centres[:, None]) / width)
+    return AxisMap(starts, as_floats(weights / weights.sum(axis=1, keepdims=True)))
 
 
 def gaussian_blur(plane: Plane, sigma: float, radius: int) -> Plane:

@@ -10,16 +10,7 @@ import numpy as np
 
 from patchsr.arrays import Floats, Indices, Plane, as_floats
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import (
-    LANES,
-    at,
-    fma,
-    load_first,
-    minus,
-    splat,
-    store,
-    times,
-)
+from patchsr.compute.simd import LANES, at, fma, load_first, minus, splat, store, times
 from patchsr.imaging.patch_search import PatchSearch, patch_sums
 
 WIDTHS = 0.1, 0.4

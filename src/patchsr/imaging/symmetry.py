@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from patchsr.arrays import Array, Floats
+from patchsr.compute.aligned import scratch
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import LANES, fma, load, scratch, splat, store, times
+from patchsr.compute.simd import LANES, fma, load, splat, store, times
 from patchsr.imaging.patches import turn
 
 

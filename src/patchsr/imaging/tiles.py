@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from patchsr.arrays import Array, Floats, Plane
 from patchsr.compute.threads import parallel_map, spans, thread_count
 from patchsr.imaging.colour import has_alpha
 from patchsr.imaging.levels import Levels
+from patchsr.imaging.resampling import lanczos_reduction, resample
 from patchsr.progress import track
 
 TILE = 512
@@ -68,9 +68,8 @@ def enlarge_in_tiles(
         planes = [own.to_grey_levels(source[..., k]) for k, own in enumerate(by_channel)]
         for each in passes:
             planes = each.enlarge(np.stack(planes))
-        for channel, plane in enumerate(planes):
-            values = by_channel[channel].to_values(_fitted(plane, rows, columns), image.dtype)
-            target[..., channel] = values
+        for channel, plane in enumerate(_fitted(planes, rows, columns)):
+            target[..., channel] = by_channel[channel].to_values(plane, image.dtype)
 
     places = list(itertools.product(*map(cut, image.shape[:2], shape)))
     if len(places) >= thread_count():
@@ -101,8 +100,12 @@ def _piece(span: slice, margin: int, scale: int, length: int, new_length: int) -
     return _Piece(source, slice(*ends), start, stop)
 
 
-def _fitted(plane: Plane, rows: _Piece, columns: _Piece) -> Plane:
-    if all(piece.stop - piece.start == piece.length for piece in (rows, columns)):
-        return plane[int(rows.start) : int(rows.stop), int(columns.start) : int(columns.stop)]
-    size, box = (columns.length, rows.length), (columns.start, rows.start, columns.stop, rows.stop)
-    return np.array(Image.fromarray(plane).resize(size, Image.Resampling.LANCZOS, box))
+def _fitted(planes: list[Plane], *pieces: _Piece) -> list[Plane]:
+    if all(piece.stop - piece.start == piece.length for piece in pieces):
+        inner = tuple(slice(int(piece.start), int(piece.stop)) for piece in pieces)
+        return [plane[inner] for plane in planes]
+    axes = [
+        lanczos_reduction(length, piece.start, piece.stop, piece.length)
+        for length, piece in zip(planes[0].shape, pieces, strict=True)
+    ]
+    return [resample(plane, *axes) for plane in planes]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats
+from patchsr.compute.aligned import pad_rows, scratch
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_chosen_into, multiply_into, strongest
-from patchsr.compute.simd import LANES, at, fma, lane_sum, load_first, pad_rows, scratch, splat
+from patchsr.compute.simd import LANES, at, fma, lane_sum, load_first, splat
 from patchsr.compute.threads import parallel_starmap
 from patchsr.learning.grouping import group
 from patchsr.learning.ksvd import SILENT, ksvd

@@ -3,19 +3,10 @@
 import numpy as np
 
 from patchsr.arrays import Floats, Indices, as_indices
+from patchsr.compute.aligned import LINE, aligned_empty, require_padded, scratch
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import multiply_into
-from patchsr.compute.simd import (
-    LANES,
-    LINE,
-    aligned_empty,
-    at,
-    load,
-    prefetch,
-    require_padded,
-    scratch,
-    store,
-)
+from patchsr.compute.simd import LANES, at, load, prefetch, store
 
 _GATHERED, _AHEAD = 48, 16
 

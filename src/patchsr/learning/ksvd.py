@@ -3,8 +3,9 @@
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.compiling import kernel
-from patchsr.compute.simd import LANES, fma, lane_sum, load, pad_rows, splat, store
+from patchsr.compute.simd import LANES, fma, lane_sum, load, splat, store
 from patchsr.errors import InputError
 from patchsr.learning.grouping import group
 from patchsr.learning.omp import Codes, SparseCoder

@@ -6,9 +6,10 @@ It is Lawson and Hanson's, which with signs is the feature-sign search of Lee et
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats, as_indices
+from patchsr.compute.aligned import aligned_empty, pad_rows
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import multiply_into, multiply_rows, strongest
-from patchsr.compute.simd import LANES, aligned_empty, at, fma, load, pad_rows, splat, store
+from patchsr.compute.simd import LANES, at, fma, load, splat, store
 from patchsr.compute.threads import parallel_map, spans
 from patchsr.learning.omp import Codes
 

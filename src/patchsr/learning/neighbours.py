@@ -1,29 +1,27 @@
-"""The atoms that correlate most with a signal, and the samples that lie nearest to an atom."""
+"""The atoms that correlate most with a signal."""
 
 from typing import Any
 
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats
+from patchsr.compute.aligned import aligned_empty, pad_rows
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.products import ROWS, multiply_into, multiply_rows, strongest
+from patchsr.compute.products import ROWS, multiply_into, strongest
 from patchsr.compute.simd import (
     LANES,
     add_pair_products,
-    aligned_empty,
     at,
     fma,
     lane_sum,
     load,
     load_first,
     maximum,
-    pad_rows,
     splat,
     splat_int,
     store,
     tagged_magnitude,
 )
-from patchsr.compute.threads import parallel_map, spans
 
 _BLOCK = ROWS
 """Signals whose correlations are computed together, and stay in the first-level cache."""
@@ -134,36 +132,3 @@ def _best_of(best: Any, c0: Any, c1: Any, c2: Any, c3: Any, mask: Any, atom: int
     best = maximum(best, tagged_magnitude(c1, mask, splat_int(atom + 1)))
     best = maximum(best, tagged_magnitude(c2, mask, splat_int(atom + 2)))
     return maximum(best, tagged_magnitude(c3, mask, splat_int(atom + 3)))
-
-
-def nearest_samples(atoms: Floats, samples: Floats, count: int) -> Indices:
-    """For each atom, the `count` rows of `samples` at the least Euclidean distance.
-
-    Each round looks at as many new samples as all before it, so few of them beat those kept.
-    """
-    columns, halves = pad_rows(atoms.T), np.einsum("ij,ij->i", samples, samples) / 2
-    kept, closeness = np.empty((len(atoms), 0), np.int64), np.empty((len(atoms), 0), np.float32)
-    seen = 0
-    while seen < len(samples):
-        new = min(max(seen, count), len(samples) - seen)
-        worst = closeness.min(axis=1) if seen else np.full(len(atoms), -np.inf, np.float32)
-
-        def closer(some: slice, seen: int = seen, worst: Array = worst) -> tuple[Array, ...]:
-            rows = slice(seen + some.start, seen + some.stop)
-            scores = multiply_rows(samples[rows], columns)[:, : len(atoms)]
-            scores -= halves[rows, None]
-            sample, atom = np.divmod(np.flatnonzero(scores > worst), len(atoms))
-            return atom, sample + rows.start, scores[sample, atom]
-
-        atom, sample, score = map(
-            np.concatenate, zip(*parallel_map(closer, spans(new, 256)), strict=True)
-        )
-        atom = np.concatenate([np.arange(len(atoms)).repeat(kept.shape[1]), atom])
-        sample = np.concatenate([kept.ravel(), sample])
-        score = np.concatenate([closeness.ravel(), score])
-        seen += new
-        order = np.lexsort((-score, atom))
-        starts = np.searchsorted(atom[order], np.arange(len(atoms)))
-        best = order[starts[:, None] + np.arange(min(count, seen))]
-        kept, closeness = sample[best], score[best]
-    return kept

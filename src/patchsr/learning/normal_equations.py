@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats
+from patchsr.compute.aligned import aligned_empty, padded_width
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_into
-from patchsr.compute.simd import LANES, aligned_empty, at, load_first, padded_width, store
+from patchsr.compute.simd import LANES, at, load_first, store
 from patchsr.compute.threads import parallel_map, parallel_starmap, spans
 from patchsr.learning.grouping import group, read_ahead
 

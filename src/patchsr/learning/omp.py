@@ -5,20 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, as_floats, as_indices
+from patchsr.compute.aligned import LINE, aligned_empty, pad_rows, require_padded
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import ROWS, multiply_into, multiply_rows, strongest
-from patchsr.compute.simd import (
-    LINE,
-    aligned_empty,
-    at,
-    fma,
-    load_line,
-    pad_rows,
-    require_padded,
-    splat_line,
-    store,
-    times,
-)
+from patchsr.compute.simd import at, fma, load_line, splat_line, store, times
 from patchsr.compute.threads import parallel_map, spans
 
 _BLOCK = 2 * ROWS

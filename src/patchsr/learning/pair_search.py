@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from patchsr.arrays import Array, Indices
+from patchsr.compute.aligned import LINE, aligned_empty
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.simd import LINE, add, aligned_empty, at, largest, load_line, maximum, store
+from patchsr.compute.simd import add, at, largest, load_line, maximum, store
 from patchsr.compute.threads import parallel_map, spans
 
 _SHORTS = 2 * LINE

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.threads import parallel_map, spans, thread_count
 from patchsr.learning.grouping import multiply_grouped
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
@@ -47,7 +47,7 @@ class StageFit:
         for shrinkage in track(shrinkages, "fits"):
             solutions.append(equations.solve(shrinkage, floor, isotropy, cross))
             effects.append(self._effect(held_out, solutions[-1]))
-            regressors = as_floats(np.tensordot(_best_mix(effects, lacking), solutions, 1))
+            regressors = np.tensordot(as_floats(_best_mix(effects, lacking)), solutions, 1)
             if len(solutions) < len(shrinkages):
                 cross = self._cross_products(fitted, regressors)
         return regressors

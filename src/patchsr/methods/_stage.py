@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats, as_indices
+from patchsr.compute.aligned import aligned_empty, pad_rows, scratch
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply_chosen_into, multiply_into, multiply_rows
-from patchsr.compute.simd import LANES, aligned_empty, load, pad_rows, scratch, store
+from patchsr.compute.simd import LANES, load, store
 from patchsr.imaging.patches import PatchGrid, WindowFeatures
 from patchsr.imaging.symmetry import Orientation, in_each_view, orientations, sum_of_views
 from patchsr.learning.anchored import AnchorTree, PackedTree, route

@@ -23,8 +23,8 @@ import numpy as np
 from pydantic import Field
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import multiply_rows
-from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map, parallel_starmap, spans
 from patchsr.errors import InputError
 from patchsr.imaging.bands import pyramid_bands, pyramid_low_pass, residual_bands

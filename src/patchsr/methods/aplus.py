@@ -13,7 +13,7 @@ from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.threads import parallel_map
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import WindowFeatures
-from patchsr.learning.neighbours import nearest_samples
+from patchsr.learning.nearest_samples import nearest_samples
 from patchsr.methods._base import Arrays, Shapes
 from patchsr.methods._on_zeyde import Detail, OnZeyde, Penalty, anchored, ridge_regression
 from patchsr.parameters import Whole, parameters

@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import Field
 
 from patchsr.arrays import Array, Floats, Plane, as_floats
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.threads import parallel_map
 from patchsr.errors import InputError
 from patchsr.imaging.augmentation import Augmenter

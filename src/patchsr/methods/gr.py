@@ -3,8 +3,8 @@ Example-Based Super-Resolution", ICCV 2013.
 """
 
 from patchsr.arrays import Array
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import multiply_rows
-from patchsr.compute.simd import pad_rows
 from patchsr.methods._base import Arrays
 from patchsr.methods._on_zeyde import Detail, Gain, OnZeyde, Penalty, ridge_regression
 from patchsr.parameters import parameters

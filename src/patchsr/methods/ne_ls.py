@@ -2,7 +2,7 @@
 as Timofte et al. (ICCV 2013) run it on Zeyde's dictionaries."""
 
 from patchsr.arrays import Array, Floats
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.learning.embedding import solve_among
 from patchsr.learning.neighbours import Neighbours
 from patchsr.learning.omp import Codes

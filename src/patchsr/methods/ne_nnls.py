@@ -4,7 +4,7 @@ as Timofte et al. (ICCV 2013) run it on Zeyde's dictionaries."""
 import numpy as np
 
 from patchsr.arrays import Array, Floats
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.learning.lasso import non_negative
 from patchsr.learning.neighbours import Neighbours
 from patchsr.methods._base import Arrays

@@ -3,8 +3,8 @@
 import numpy as np
 
 from patchsr.arrays import Floats, Indices, Plane, as_floats
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import multiply_rows
-from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import spans
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import PatchGrid

@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from patchsr.arrays import Array, Indices, Plane, as_floats
+from patchsr.compute.aligned import pad_rows
 from patchsr.compute.products import filter_chosen
-from patchsr.compute.simd import pad_rows
 from patchsr.compute.threads import parallel_map, spans
 from patchsr.errors import InputError
 from patchsr.imaging.degradation import Degradation

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.errors import InputError
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.features import filter_matrix
