@@ -60,7 +60,7 @@ def boosting(threads: int) -> Iterator[Comparison]:
         ours, theirs = curve[rounds - 1], np.mean(learners[0].predict(test) != (test_labels > 0))
         evidence = f"test error after {rounds} rounds {ours:.2%}, theirs {theirs:.2%}"
         yield Comparison(
-            peer, seconds, peer_seconds * ROUNDS / rounds, abs(ours - theirs) < 0.01, evidence
+            peer, seconds, peer_seconds * ROUNDS / rounds, abs(ours - theirs) < 0.01, evidence, True
         )
 
 

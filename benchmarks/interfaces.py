@@ -1,6 +1,7 @@
-"""Every method through the library, the CLI and Snakemake: `benchmarks/run interfaces [METHOD...]`.
+"""Every job through the library, the CLI and Snakemake: `benchmarks/run interfaces [JOB...]`.
 
-Each figure comes from a process of its own. "Cold" starts with no compiled kernels.
+A job is a method, an outside row (`theirs/`, `net.onnx`, `shipped`), a metric or `export`. Each
+figure comes from a process of its own, with compiled kernels. All are at x3.
 """
 
 import os
@@ -9,73 +10,118 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import onnx
 from PIL import Image
 from skimage import data
 from timing import measure, row
 
-from patchsr.methods import method_names
+from patchsr.imaging.metrics import metric_names
+from patchsr.methods import method_class, method_names
 
-ROOT = Path(__file__).parents[1].resolve()
-INPUTS = {"32x32": (32, 32), "face": (56, 46), "512x512": (256, 256), "12 MP": (1500, 2000)}
-"""The first is the size of the input; the others are named by the size of the output."""
+SNAKEFILE = Path(__file__).parents[1].resolve() / "Snakefile"
+SIDES = {"small": 96, "large": 1536}
+"""Of the enlarged image."""
+OUTSIDE = ["theirs/", "net.onnx", "shipped"]
+FEWER_SAMPLES = {"samples": 300_000}
+"""For the cascades, whose training time is in proportion to it."""
 
 LIBRARY = """
-import sys, time, numpy, PIL.Image, patchsr
-method, path = sys.argv[1:]
-image = numpy.array(PIL.Image.open(path))
-if method.endswith(".npz"):
-    model = patchsr.load(method); model.upscale(image[:8, :8]); work = lambda: model.upscale(image)
-else:
-    patchsr.train("bicubic", []).upscale(image); work = lambda: patchsr.train(method, [image])
+import time, numpy, PIL.Image, patchsr
+from patchsr.imaging.metrics import score
+high, low = (numpy.array(PIL.Image.open(file)) for file in ("{size}/a.png", "{size}.png"))
+grey, standard = high[..., 0].astype("f4"), patchsr.Degradation(kernel="bicubic", scale=3)
+{prepare}
 times = []
-while sum(times) < 1:
-    start = time.perf_counter(); work(); times.append(time.perf_counter() - start)
+while sum(times) < 0.3:
+    start = time.perf_counter(); {work}; times.append(time.perf_counter() - start)
 print(min(times))
 """
+NETWORK = """
+<ir_version: 8, opset_import: ["": 17]>
+enlarge (float[1, 1, H, W] low) => (float[1, 1, A, B] high) {
+    scales = Constant <value = float[4] {1, 1, 3, 3}> ()
+    high = Resize <mode = "cubic", cubic_coeff_a = -0.5> (low, , scales)
+}"""
+
+
+def library(size: str, work: str, prepare: str = "") -> float:
+    return measure(sys.executable, "-c", LIBRARY.format(size=size, work=work, prepare=prepare))[0]
+
+
+def cli(words: str) -> tuple[float, int]:
+    return measure("patchsr", *words.split(), "--force")
+
+
+def snakemake(size: str, overrides: str, target: str = "table1") -> float:
+    common = f"degradation=bicubic degradation.scale=3 train=train test={size} report=plain"
+    config = f"set={common} {overrides}", "name=timed"
+    return measure("snakemake", target, "-s", str(SNAKEFILE), "-c2", "--config", *config)[0]
 
 
 def time_method(method: str) -> None:
-    def library(*arguments: str, threads: int = 2) -> tuple[float, int]:
-        return measure(sys.executable, "-c", LIBRARY, *arguments, threads=threads)
-
-    def snakemake(test: str) -> float:
-        overrides = f"set=degradation=bicubic train=train test='{test}' methods={method}"
-        return measure(
-            "snakemake",
-            "table1",
-            "-s",
-            str(ROOT / "Snakefile"),
-            "-c2",
-            "--config",
-            overrides,
-            "name=timed",
-        )[0]
-
-    train = "patchsr", "train", method, "train", "-o", "model.npz", "--force"
-    cold, warm = measure(*train, cold=True)[0], measure(*train)[0]
-    (two, peak), (one, _) = (library(method, "train/a.png", threads=n) for n in (2, 1))
-    row(f"{method}, training", two, one / two, warm, cold, snakemake("train"), peak)
-    for name in INPUTS:
-        upscale = "patchsr", "upscale", f"{name}.png", "-m", "model.npz", "-o", "out.png", "--force"
-        (two, _), (warm, peak) = library("model.npz", f"{name}.png"), measure(*upscale)
-        speed_up = (
-            library("model.npz", f"{name}.png", threads=1)[0] / two if name == "512x512" else ""
+    values = FEWER_SAMPLES if hasattr(method_class(method), "refits") else {}
+    words = [f"{key}={value}" for key, value in values.items()]
+    overrides = " ".join([f"methods={method}", *(f"{method}.{word}" for word in words)])
+    clean = "degradation.kernel=bicubic"
+    command, peak = cli(f"train {method} train -s 3 -o model.npz --set {clean} {' '.join(words)}")
+    if method_class(method).learns:
+        images = "[numpy.array(PIL.Image.open('train/a.png'))]"
+        seconds = library(
+            "small", f"patchsr.train({method!r}, {images}, degradation=standard, **{values})"
         )
-        cold_start = measure(*upscale, cold=True)[0] if name == "32x32" else ""
-        row(f"{method}, {name}", two, speed_up, warm, cold_start, snakemake(name), peak)
+    else:
+        seconds = 0.0
+    row(method, "training", seconds, command, snakemake("small", overrides), peak)
+    for size in SIDES:
+        prepare = "model = patchsr.load('model.npz'); model.upscale(low[:8, :8])"
+        command, peak = cli(f"upscale {size}.png -m model.npz -o out.png")
+        whole = snakemake(size, overrides) if size == "large" else ""
+        row(method, size, library(size, "model.upscale(low)", prepare), command, whole, peak)
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
+def time_outside(entry: str) -> None:
+    for size in SIDES:
+        name = f"{size}-{entry}" if entry.endswith("/") else entry
+        command, peak = cli(f"evaluate {size} -s 3 -m {name} -o out.png")
+        upscale = "patchsr.upscale(low, scale=3)"
+        seconds = library(size, upscale, upscale) if entry == "shipped" else ""
+        row(entry, size, seconds, command, snakemake(size, f"methods=[{name}]"), peak)
+
+
+def time_metric(metric: str) -> None:
+    seconds = library("large", f"score(grey, grey + 1, 3, [{metric!r}])")
+    command, peak = cli(f"evaluate large -s 3 -m large-theirs/ -o out.png --metrics {metric}")
+    whole = snakemake("large", f"methods=bicubic metrics=[{metric}]")
+    row(metric, "large", seconds, command, whole, peak)
+
+
+def time_exports() -> None:
+    for size in SIDES:
+        snakemake(size, "methods=[bicubic,dual]")
+        for part in "images", "models":
+            seconds = snakemake(size, "methods=[bicubic,dual]", f"results/timed/table1/{part}")
+            row(f"export of {part}", size, "", "", seconds, "")
+
+
+def write_inputs() -> None:
     Path("train").mkdir()
-    Image.fromarray(data.astronaut()[:256, 100:356]).save("train/a.png")
-    mosaic = np.tile(data.camera(), (6, 8))
-    for name, (height, width) in INPUTS.items():
-        high = Image.fromarray(mosaic[: 2 * height, : 2 * width])
-        Path(name).mkdir()
-        high.save(f"{name}/a.png")
-        high.resize((width, height), Image.Resampling.BICUBIC).save(f"{name}.png")
-    row("Job", "Library s", "2 threads over 1", "CLI s", "Cold CLI s", "Snakemake s", "Peak MB")
-    print("|---" * 7 + "|")
-    for method in sys.argv[1:] or method_names():
-        time_method(method)
+    Image.fromarray(data.astronaut()).save("train/a.png")
+    onnx.save(onnx.parser.parse_model(NETWORK), "net.onnx")
+    for size, side in SIDES.items():
+        high = Image.fromarray(np.tile(data.coffee(), (4, 3, 1))[:side, :side])
+        low = high.resize((side // 3, side // 3), Image.Resampling.BICUBIC)
+        theirs = low.resize(high.size, Image.Resampling.LANCZOS)
+        low.save(f"{size}.png")
+        for folder, picture in (size, high), (f"{size}-theirs", theirs):
+            Path(folder).mkdir()
+            picture.save(f"{folder}/a.png")
+
+
+JOBS = dict.fromkeys(method_names(), time_method) | dict.fromkeys(OUTSIDE, time_outside)
+JOBS |= dict.fromkeys(metric_names(), time_metric) | {"export": lambda _: time_exports()}
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    write_inputs()
+    row("job", "size", "library_seconds", "cli_seconds", "snakemake_seconds", "cli_peak_mb")
+    for job in sys.argv[1:] or JOBS:
+        JOBS[job](job)

@@ -1,17 +1,19 @@
-"""Every comparison with a peer, on equal threads: `benchmarks/run peers [CASE...]`."""
+"""Every comparison with a peer, on equal threads: `benchmarks/run peers [CASE...]`.
+
+It prints a CSV file, and the evidence that both sides did the same job on the error stream.
+"""
 
 import os
 import sys
 import warnings
-from pathlib import Path
 
 THREADS = int(os.environ.setdefault("OMP_NUM_THREADS", "2"))  # Libraries read it as they load.
 
 import baseline_cases  # noqa: E402
 import boosting_cases  # noqa: E402
 import cascade_cases  # noqa: E402
-import pandas as pd  # noqa: E402
 import sparse_cases  # noqa: E402
+from timing import machine, row  # noqa: E402
 
 CASES = {
     "omp": sparse_cases.omp,
@@ -25,20 +27,13 @@ CASES = {
 }
 
 warnings.filterwarnings("ignore", module="sklearn")
-rows, unlike = [], []
+unlike = []
+row("case", "peer", "seconds", "peer_seconds", "ratio", "peer_extrapolated", "threads", *machine())
 for case in sys.argv[1:] or CASES:
-    for peer, seconds, peer_seconds, comparable, evidence in CASES[case](THREADS):
-        ratio = peer_seconds / seconds
-        print(
-            f"{case} against {peer}: {seconds:.4f} s, {peer_seconds:.4f} s, {ratio:.1f}x; "
-            f"{evidence}",
-            flush=True,
-        )
-        rows.append((case, peer, seconds, peer_seconds, ratio))
-        unlike += [] if comparable else [f"{case} against {peer}"]
+    for found in CASES[case](THREADS):
+        times = found.seconds, found.peer_seconds, found.peer_seconds / found.seconds
+        row(case, found.peer, *times, found.extrapolated, THREADS, *machine().values())
+        print(f"{case} against {found.peer}: {found.evidence}", file=sys.stderr)
+        unlike += [] if found.comparable else [f"{case} against {found.peer}"]
 if unlike:
     sys.exit(f"the two sides did not compute comparable results: {', '.join(unlike)}")
-if not sys.argv[1:]:
-    Path("results").mkdir(exist_ok=True)
-    table = pd.DataFrame(rows, columns=["case", "peer", "seconds", "peer_seconds", "ratio"])
-    table.to_csv("results/speed.csv", index=False, float_format="%.4g")

@@ -5,12 +5,13 @@ BLAS product, plus the time to copy the tables that it reads. Both rates are mea
 """
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 from skimage import data
 from threadpoolctl import threadpool_limits
-from timing import best_time
+from timing import best_time, row
 
 import patchsr
 from patchsr.compute.threads import parallel_map
@@ -61,9 +62,8 @@ def work_per_patch(model: patchsr.Model) -> tuple[int, int]:
 
 
 product_rate, read_rate = rates()
-print(f"{product_rate / 1e9:.0f} G multiply-adds and {read_rate / 1e9:.0f} GB read a second\n")
-print("| Method | Setting | Training s | To 512x512, s | Over the floor | 2 threads over 1 |")
-print("|---" * 6 + "|")
+print(f"{product_rate:.2g} multiply-adds and {read_rate:.2g} bytes read a second", file=sys.stderr)
+row("Method", "Setting", "Training s", "To 512x512 s", "Over the floor", "2 threads over 1")
 for name, setting in SETTINGS:
     values = dict(setting)
     images = [data.astronaut()] * values.pop("copies", 1)
@@ -81,8 +81,4 @@ for name, setting in SETTINGS:
     products, table_bytes = work_per_patch(model)
     floor = patches * (products / product_rate + table_bytes / read_rate)
     label = " ".join(f"{key}={value}" for key, value in setting.items()) or "default"
-    print(
-        f"| {name} | {label} | {training:.2g} | {seconds[2]:.2g} | {seconds[2] / floor:.1f} | "
-        f"{seconds[1] / seconds[2]:.1f} |",
-        flush=True,
-    )
+    row(name, label, training, seconds[2], seconds[2] / floor, seconds[1] / seconds[2])

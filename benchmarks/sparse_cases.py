@@ -8,12 +8,12 @@ import spams
 from ksvd import ApproximateKSVD
 from numpy.lib.stride_tricks import sliding_window_view
 from skimage import data
-from sklearn.decomposition import MiniBatchDictionaryLearning, sparse_encode
+from sklearn.decomposition import sparse_encode
 from timing import Comparison, best_time
 
 import patchsr
 from patchsr.arrays import Array
-from patchsr.compute.simd import pad_rows
+from patchsr.compute.aligned import pad_rows
 from patchsr.imaging.colour import to_grey
 from patchsr.imaging.metrics import psnr
 from patchsr.imaging.patches import WindowFeatures
@@ -101,19 +101,6 @@ def dictionary_learning(threads: int) -> Iterator[Comparison]:
         }
         return spams.trainDL(signals.T, D=start.T, iter=batches, **options).T
 
-    def mini_batch(passes: int) -> Array:
-        learner = MiniBatchDictionaryLearning(
-            500,
-            alpha=10,
-            max_iter=passes,
-            dict_init=start.copy(),
-            fit_algorithm="cd",
-            tol=0,
-            max_no_improvement=None,
-            random_state=0,
-        )
-        return learner.fit(signals).components_
-
     def until(
         error: float, learn: Callable[[int], Array], efforts: list[int]
     ) -> tuple[float, float]:
@@ -134,14 +121,11 @@ def dictionary_learning(threads: int) -> Iterator[Comparison]:
         target <= theirs,
         f"20 iterations each; error {target:.4f}, theirs {theirs:.4f}",
     )
-    for peer, learn, efforts in [
-        ("SPAMS trainDL", online, [round(25 * 1.4**k) for k in range(12)]),
-        ("scikit-learn", mini_batch, [1]),
-    ]:
-        peer_seconds, theirs = until(target, learn, efforts)
-        seconds, reached = until(max(theirs, target), ours, list(range(1, 21)))
-        evidence = f"error {reached:.4f}, theirs {theirs:.4f}"
-        yield Comparison(peer, seconds, peer_seconds, reached <= max(theirs, target), evidence)
+    peer_seconds, theirs = until(target, online, [round(25 * 1.4**k) for k in range(12)])
+    seconds, reached = until(max(theirs, target), ours, list(range(1, 21)))
+    evidence = f"error {reached:.4f}, theirs {theirs:.4f}"
+    is_as_good = reached <= max(theirs, target)
+    yield Comparison("SPAMS trainDL", seconds, peer_seconds, is_as_good, evidence)
 
 
 def dual_upscale(threads: int) -> Iterator[Comparison]:

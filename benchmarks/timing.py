@@ -1,12 +1,18 @@
 """What the benchmarks share: the clock, and the record of one comparison."""
 
+import csv
 import os
+import platform
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
+
+from llvmlite.binding import get_host_cpu_name
+
+from patchsr.compute.simd import REGISTER_BYTES
 
 T = TypeVar("T")
 
@@ -27,6 +33,8 @@ class Comparison(NamedTuple):
     peer_seconds: float
     comparable: bool
     evidence: str
+    extrapolated: bool = False
+    """Whether the peer did part of the job, and its time was scaled up."""
 
 
 def best_time(work: Callable[[], T], budget: float = 2.0) -> tuple[float, T]:
@@ -53,12 +61,15 @@ def measure(*command: str, threads: int = 2, cold: bool = False) -> tuple[float,
     return float(printed[-1] if "-c" in command else seconds), int(kilobytes) // 1024
 
 
-def row(label: str, *cells: object) -> None:
-    """Print one row of a Markdown table."""
-    print(
-        "|",
-        label,
-        *(f"| {c:.3g}" if isinstance(c, float) else f"| {c}" for c in cells),
-        "|",
-        flush=True,
+def machine() -> dict[str, str]:
+    """The columns that say where a time was measured."""
+    vectors = {64: "AVX-512", 32: "AVX2" if platform.machine() == "x86_64" else "other"}
+    return {"processor": get_host_cpu_name(), "vectors": vectors[REGISTER_BYTES]}
+
+
+def row(*cells: object) -> None:
+    """Print one row of a CSV file."""
+    csv.writer(sys.stdout, lineterminator="\n").writerow(
+        f"{cell:.3g}" if isinstance(cell, float) else cell for cell in cells
     )
+    sys.stdout.flush()
