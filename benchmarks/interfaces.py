@@ -1,7 +1,7 @@
 """Every job through the library, the CLI and Snakemake: `benchmarks/run interfaces [JOB...]`.
 
 A job is a method, an outside row (`theirs/`, `net.onnx`, `shipped`), a metric or `export`. Each
-figure comes from a process of its own, with compiled kernels. All are at x3.
+figure comes from a process of its own. All are at x3, and training is on one 512x512 image.
 """
 
 import os
@@ -17,13 +17,14 @@ from timing import measure, row
 
 from patchsr.imaging.metrics import metric_names
 from patchsr.methods import method_class, method_names
+from patchsr.parameters import defaults
 
 SNAKEFILE = Path(__file__).parents[1].resolve() / "Snakefile"
 SIDES = {"small": 96, "large": 1536}
 """Of the enlarged image."""
 OUTSIDE = ["theirs/", "net.onnx", "shipped"]
-FEWER_SAMPLES = {"samples": 300_000}
-"""For the cascades, whose training time is in proportion to it."""
+SHORTER_TRAINING = {"samples": 300_000, "judged": 240}
+"""For the cascades, which take minutes by default."""
 
 LIBRARY = """
 import time, numpy, PIL.Image, patchsr
@@ -59,18 +60,15 @@ def snakemake(size: str, overrides: str, target: str = "table1") -> float:
 
 
 def time_method(method: str) -> None:
-    values = FEWER_SAMPLES if hasattr(method_class(method), "refits") else {}
+    keys = defaults(method_class(method))
+    values = {k: v for k, v in SHORTER_TRAINING.items() if k in keys and "refits" in keys}
     words = [f"{key}={value}" for key, value in values.items()]
     overrides = " ".join([f"methods={method}", *(f"{method}.{word}" for word in words)])
     clean = "degradation.kernel=bicubic"
     command, peak = cli(f"train {method} train -s 3 -o model.npz --set {clean} {' '.join(words)}")
-    if method_class(method).learns:
-        images = "[numpy.array(PIL.Image.open('train/a.png'))]"
-        seconds = library(
-            "small", f"patchsr.train({method!r}, {images}, degradation=standard, **{values})"
-        )
-    else:
-        seconds = 0.0
+    images = "[numpy.array(PIL.Image.open('train/a.png'))]"
+    training = f"patchsr.train({method!r}, {images}, degradation=standard, **{values})"
+    seconds = library("small", training)
     row(method, "training", seconds, command, snakemake("small", overrides), peak)
     for size in SIDES:
         prepare = "model = patchsr.load('model.npz'); model.upscale(low[:8, :8])"

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def draws(notebook):
@@ -32,9 +32,10 @@ def test_the_library_pages_examples(tmp_path, monkeypatch):
     assert tried > failed == 0
 
 
-def test_the_tables_of_keys_are_those_of_the_code():
-    generate = runpy.run_path(str(ROOT / "docs/generate.py"))
-    assert generate["generated"]() == generate["PAGE"].read_text(), "run docs/generate.py"
+@pytest.mark.parametrize("script", ["generate.py", "headlines.py"])
+def test_generated_tables_are_up_to_date(script):
+    generate = runpy.run_path(str(ROOT / "docs" / script))
+    assert generate["generated"]() == generate["PAGE"].read_text(), f"run docs/{script}"
 
 
 def test_links_lead_somewhere():
@@ -45,11 +46,6 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
-
-
-def test_the_readme_shows_the_reference_table():
-    table = (ROOT / "results/reference/table1/table.md").read_text()
-    assert table[table.index("|") :] in (ROOT / "README.md").read_text()
 
 
 def test_the_reference_judges_each_claim_once():
