@@ -82,7 +82,7 @@ class Model:
         usable = (image for image in images if min(image.shape) >= degradation.scale)
         images = limited(usable, np.random.default_rng([seed, 2]))
         noise = np.max(degradation.noise)
-        if method.learns and noise and not any(image.std() > noise for image in images):
+        if method.learns and noise and images and all(image.std() <= noise for image in images):
             raise InputError(  # The model would learn to erase every detail.
                 f"too few training patches: no image has more contrast than the noise of {noise:g}"
             )
