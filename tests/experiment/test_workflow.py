@@ -137,6 +137,12 @@ def test_snakemakes_own_tools(folder):
     assert redone == {"dual"}
 
 
+def test_local_jobs_have_a_rate_limit_only_if_one_is_given(folder):
+    again = *request(), "--verbose", "--forcerun", "page"
+    assert "Submitting maximum" not in snakemake(folder, *again)
+    assert "Submitting maximum 7" in snakemake(folder, *again, "--max-jobs-per-timespan", "7/1s")
+
+
 def test_the_only_lint_is_the_missing_conda_environment(tmp_path):
     printed = snakemake(tmp_path, "--lint", check=False)
     assert set(re.findall(r"^ +\* (.*)", printed, re.MULTILINE)) == {

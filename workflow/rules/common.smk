@@ -57,6 +57,14 @@ def config_layers():
     return [*map(load_configfile, settings.configfiles), command_line]
 
 
+def lift_default_rate_limit():
+    """It is meant for clusters, and makes the scheduler wake once a second for each job so far."""
+    settings = workflow.scheduling_settings
+    limit = settings and settings.max_jobs_per_timespan
+    if workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
+
+
 @functools.cache
 def request():
     # Planning makes many objects and no garbage, and looking for it would take a fifth of the time.
@@ -67,6 +75,7 @@ def request():
 
     if ALL_CORES and workflow.local_exec:
         workflow.global_resources["_cores"] = workflow.resource_settings.cores
+    lift_default_rate_limit()
     asked = Request(ROOT, config_layers())
     for target in sorted(workflow.dag_settings.targets):
         if workflow.is_rule(target):
