@@ -16,6 +16,8 @@ TIE = 1e-11
 _RECOUNT_EVERY, _MOST_DRIFT = 1024, 8.0
 """To shed rounding error, the histograms are recounted after this many rounds, and when a
 multiplier has moved by this factor."""
+_NEGLIGIBLE = 1e-17
+"""A change of this share of the total is lost in rounding. In late rounds, many changes are."""
 
 
 class Stumps(NamedTuple):
@@ -140,13 +142,14 @@ def _boost(
             else:
                 first = split
             multipliers[label] /= factor
-            histogram, total = histograms[label], 0.0
+            histogram, total, least = histograms[label], 0.0, _NEGLIGIBLE * totals[label]
             for place in range(first, end):
                 sample = at(members, feature * samples + place)
                 change = weights[sample] * (factor * factor - 1)
                 weights[sample] *= factor * factor
                 total += change
-                _add_weight(histogram, sample_levels, sample, change)
+                if abs(change) > least:
+                    _add_weight(histogram, sample_levels, sample, change)
             totals[label] += total
 
 
