@@ -16,15 +16,20 @@ from skimage import data
 from timing import measure, row
 
 from patchsr.imaging.metrics import metric_names
-from patchsr.methods import method_class, method_names
-from patchsr.parameters import defaults
+from patchsr.methods import method_names
 
 SNAKEFILE = Path(__file__).parents[1].resolve() / "Snakefile"
 SIDES = {"small": 96, "large": 1536}
 """Of the enlarged image."""
 OUTSIDE = ["theirs/", "net.onnx", "shipped"]
-SHORTER_TRAINING = {"samples": 300_000, "judged": 240}
-"""For the cascades, which take minutes by default."""
+SHORTER_TRAINING = {
+    "adaboost": {"rounds": 2000},
+    "adaboost-literal": {"rounds": 2000},
+    "blind": {"samples": 100_000, "stages": 2, "judged": 100},
+    "cascade": {"samples": 300_000, "stages": 2},
+    "cascade-fast": {"samples": 300_000},
+    "scsr": {"iterations": 10},
+}
 
 LIBRARY = """
 import time, numpy, PIL.Image, patchsr
@@ -60,8 +65,7 @@ def snakemake(size: str, overrides: str, target: str = "table1") -> float:
 
 
 def time_method(method: str) -> None:
-    keys = defaults(method_class(method))
-    values = {k: v for k, v in SHORTER_TRAINING.items() if k in keys and "refits" in keys}
+    values = SHORTER_TRAINING.get(method, {})
     words = [f"{key}={value}" for key, value in values.items()]
     overrides = " ".join([f"methods={method}", *(f"{method}.{word}" for word in words)])
     clean = "degradation.kernel=bicubic"

@@ -24,7 +24,7 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     *(("adaboost", s) for s in ({"patch_size": 5}, {"patch_size": 13}, {"scale": 3}, {"b": 1.1})),
     ("adaboost", {"samples": 50000, "orientations": 2}),
     *((name, {}) for name in ("nearest", "ridge")),
-    *(("cascade-fast", s) for s in ({}, {"scale": 3}, {"scale": 4}, {"samples": 1_200_000})),
+    *(("cascade-fast", {"scale": scale, "samples": 1_200_000}) for scale in (2, 3, 4)),
 ]
 
 
