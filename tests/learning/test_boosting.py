@@ -39,6 +39,15 @@ def test_the_fast_trainer_equals_exhaustive_adaboost(seed, count, features):
     np.testing.assert_allclose(ours.alphas, plain[:, 2], atol=1e-8)
 
 
+@given(st.integers(0, 1000))
+def test_features_that_rounded_weights_cannot_tell_apart_are_searched_exactly(seed):
+    samples, labels = problem(seed, 300, 2)
+    samples, rng = np.repeat(samples, 6, axis=1), np.random.default_rng(seed)
+    samples[rng.integers(300, size=24), np.arange(24) % 12] = rng.integers(-15, 15, 24)
+    ours, plain = boost(samples, labels, 100), np.array(list(plain_adaboost(samples, labels, 100)))
+    np.testing.assert_array_equal(np.c_[ours.features, ours.thresholds], plain[:, :2])
+
+
 def test_rounding_error_does_not_build_up_over_thousands_of_rounds():
     samples, labels = problem(0, 400, 6)
     plain = np.array(list(plain_adaboost(samples, labels, 5000)))
