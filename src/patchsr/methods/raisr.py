@@ -25,7 +25,8 @@ from patchsr.progress import track
 
 Classes = Annotated[Whole, Field(ge=1, le=8)]
 
-_BATCH = 500_000
+_BATCH, _PIECE = 2**18, 2**12
+"""Patches that are summed together, and those that are cut together, which stay in the cache."""
 
 
 @parameters
@@ -98,23 +99,24 @@ class Raisr(Method):
 
         equations = NormalEquations(self._classes(degradation), pixels, 1)
         margin = self.patch_size // 2
-        inner, batch = (slice(margin, -margin),) * 2, []
+        inner = (slice(margin, -margin),) * 2
+        signals = np.empty((_BATCH, pixels), np.float32)
+        targets, classes, count = np.empty((_BATCH, 1), np.float32), np.empty(_BATCH, np.int64), 0
         for image, view in track(list(itertools.product(images, range(8))), "images"):
             high, cheap = pair(turn(image, view))
             keys = self.hash(cheap, bounds, degradation.scale)[inner].ravel()
             padded = grid.pad(cheap)
             corners, errors = grid.inner_corners(cheap), (high - cheap)[inner].reshape(-1, 1)
-            for some in spans(len(corners), _BATCH):
+            for some in spans(len(corners), _PIECE):
+                if count + _PIECE > _BATCH:
+                    equations.add(signals[:count], targets[:count], classes[:count])
+                    count = 0
                 patches = grid.patches(padded, corners[some])
+                rows, count = slice(count, count + len(patches)), count + len(patches)
                 # Learning from differences to the centre makes every filter sum to 1.
-                batch.append(
-                    (pad_rows(patches - patches[:, [pixels // 2]]), errors[some], keys[some])
-                )
-                if sum(len(part[2]) for part in batch) >= _BATCH:
-                    equations.add(*map(np.concatenate, zip(*batch, strict=True)))
-                    batch.clear()
-        if batch:
-            equations.add(*map(np.concatenate, zip(*batch, strict=True)))
+                signals[rows] = patches - patches[:, [pixels // 2]]
+                targets[rows], classes[rows] = errors[some], keys[some]
+        equations.add(signals[:count], targets[:count], classes[:count])
         filters = equations.solve(self.shrinkage, floor=0.05**2)[..., 0]
         filters[:, pixels // 2] += 1 - filters.sum(axis=1)
         return bounds | {"filters": filters.reshape(-1, self.patch_size, self.patch_size)}
