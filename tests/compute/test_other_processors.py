@@ -10,6 +10,7 @@ from patchsr.compute.products import ROWS, filter_chosen, multiply_rows
 from patchsr.compute.aligned import pad_rows
 from patchsr.compute.simd import LANES
 from patchsr.imaging.resampling import gaussian_blur
+from patchsr.learning.strongest_atom import StrongestAtom
 from scipy.ndimage import gaussian_filter
 
 assert (LANES, ROWS) == (8, 6)
@@ -26,6 +27,10 @@ for count in range(1, 20):
     np.testing.assert_allclose(ours, np.sum(plane * filters), 1e-5)
     blurred = gaussian_filter(plane, 1.0, radius=2)
     np.testing.assert_allclose(gaussian_blur(plane, 1.0, 2), blurred, 1e-5)
+
+atoms, signals = rng.normal(size=(100, 27)), rng.normal(size=(200, 27))
+atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+np.testing.assert_array_equal(StrongestAtom(atoms)(signals), abs(signals @ atoms.T).argmax(axis=1))
 """
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patchsr.compute.aligned import pad_rows
-from patchsr.compute.products import multiply, multiply_chosen
+from patchsr.compute.products import multiply
 from patchsr.compute.threads import parallel_map, thread_count, use_threads
-from patchsr.learning.grouping import multiply_grouped
+from patchsr.learning.grouping import multiply_chosen
 
 sizes = st.integers(1, 40)
 
@@ -22,21 +22,12 @@ def test_gathered_product_equals_numpy(rows, depth, width):
     assert not ours[:, width:].any()
 
 
-@given(sizes, sizes, sizes)
+@given(st.one_of(sizes, st.integers(0, 400)), sizes, sizes)
 def test_chosen_product_equals_numpy(count, depth, width):
     rng = np.random.default_rng(count)
     rows, matrices = rng.random((count, depth)), rng.random((5, depth, width))
-    choices = rng.integers(5, size=count)
-    ours = multiply_chosen(pad_rows(rows), choices, pad_rows(matrices))[:, :width]
-    np.testing.assert_allclose(ours, np.einsum("ij,ijk->ik", rows, matrices[choices]), 1e-5)
-
-
-@given(st.integers(0, 400), sizes, sizes)
-def test_grouped_product_equals_numpy(count, depth, width):
-    rng = np.random.default_rng(count)
-    rows, matrices = rng.random((count, depth)), rng.random((5, depth, width))
     choices = rng.choice([0, 1, 3], count)
-    ours = multiply_grouped(pad_rows(rows), choices, pad_rows(matrices))[:, :width]
+    ours = multiply_chosen(pad_rows(rows), choices, pad_rows(matrices))[:, :width]
     np.testing.assert_allclose(ours, np.einsum("ij,ijk->ik", rows, matrices[choices]), 1e-5)
 
 

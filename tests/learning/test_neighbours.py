@@ -11,7 +11,8 @@ from patchsr.compute.products import filter_chosen
 from patchsr.learning.embedding import solve_among
 from patchsr.learning.lasso import Lasso, learn_dictionary, non_negative
 from patchsr.learning.nearest_samples import nearest_samples
-from patchsr.learning.neighbours import Anchors, Neighbours
+from patchsr.learning.neighbours import Neighbours
+from patchsr.learning.strongest_atom import StrongestAtom
 from patchsr.methods.raisr import gradient_statistics
 
 counts = st.integers(1, 40)
@@ -33,12 +34,26 @@ def test_neighbours_are_the_most_correlated(signals, atoms, dimensions, count):
     np.testing.assert_allclose(np.take_along_axis(products, found, 1), correlations, atol=1e-5)
 
 
-@given(st.integers(1, 100), st.integers(1, 70), st.integers(1, 35), st.sampled_from([1e-6, 1, 1e4]))
-def test_an_anchor_is_the_most_correlated_up_to_its_rounding(signals, atoms, dimensions, norm):
-    dictionary, signals = units(atoms, dimensions), units(signals, dimensions, 1)
-    products = np.abs(signals @ dictionary.T)
-    found = products[np.arange(len(signals)), Anchors(dictionary)(pad_rows(norm * signals))]
-    np.testing.assert_allclose(found, products.max(axis=1), atol=1e-3)
+@given(
+    st.integers(1, 200),
+    st.integers(1, 300),
+    st.sampled_from([1, 2, 7, 27, 32, 35, 400]),
+    st.sampled_from([1e-6, 1, 1e4]),
+    st.sampled_from(["spread", "clustered", "on the axes", "flat"]),
+)
+def test_the_strongest_atom_equals_brute_force(signals, atoms, dimensions, norm, kind):
+    rows = units(atoms + signals, dimensions)
+    if kind == "clustered":  # Bytes cannot tell these apart.
+        rows = rows[0] + 0.01 * rows
+    elif kind == "on the axes":  # These have the largest single products.
+        rows = np.sign(rows) * (np.arange(dimensions) < 2) + 0.05 * rows
+    elif kind == "flat":  # These have the largest scores.
+        rows = np.sign(rows[::-1, :1]) + 0.1 * rows
+    dictionary, signals = np.split(rows / np.linalg.norm(rows, axis=1, keepdims=True), [atoms])
+    signals[3::5] = 0
+    products = np.abs(signals.astype(float) @ dictionary.T)
+    found = products[np.arange(len(signals)), StrongestAtom(dictionary)(pad_rows(norm * signals))]
+    np.testing.assert_allclose(found, products.max(axis=1), rtol=0, atol=1e-6)
 
 
 @given(counts, st.integers(1, 1500), st.integers(1, 50))

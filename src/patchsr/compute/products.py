@@ -92,13 +92,19 @@ def multiply_rows(rows: Floats, matrix: Floats) -> Floats:
 
 
 @kernel
-def multiply_chosen_into(rows: Floats, choices: Indices, matrices: Floats, out: Floats) -> None:
-    """Set `out[i] = rows[i] @ matrices[choices[i]]`, four rows at a time."""
+def multiply_chosen_into(
+    rows: Floats, choices: Indices, matrices: Floats, out: Floats, order: Indices | None
+) -> None:
+    """Set `out[i] = rows[i] @ matrices[choices[i]]`, four rows at a time, perhaps in an `order`."""
     _, depth, width = matrices.shape
-    last = len(rows) - 1
-    for i0 in range(0, len(rows), 4):
-        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
-        m0, m1, m2, m3 = _eight(choices, i0, depth * width)[:4]
+    last, size = len(rows) - 1, depth * width
+    for first in range(0, len(rows), 4):
+        if order is None:
+            i0, i1, i2, i3 = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        else:
+            i0, i1, i2, i3 = _eight(order, first, 1)[:4]
+        m0, m1 = at(choices, i0) * size, at(choices, i1) * size
+        m2, m3 = at(choices, i2) * size, at(choices, i3) * size
         r0 = i0 * rows.shape[1]
         r1 = i1 * rows.shape[1]
         r2 = i2 * rows.shape[1]
@@ -115,16 +121,6 @@ def multiply_chosen_into(rows: Floats, choices: Indices, matrices: Floats, out: 
             store(out, i1 * width + column, a1)
             store(out, i2 * width + column, a2)
             store(out, i3 * width + column, a3)
-
-
-def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
-    """Return `rows[i] @ matrices[choices[i]]` for every i, ignoring the padding of `rows`."""
-    if len(choices) != len(rows) or rows.shape[1] < matrices.shape[1]:
-        raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
-    out = aligned_empty((len(rows), matrices.shape[2]))
-    choices = as_indices(choices, len(matrices))
-    multiply_chosen_into(as_floats(rows), choices, require_padded(matrices), out)
-    return out
 
 
 @kernel

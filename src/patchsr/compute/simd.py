@@ -18,8 +18,8 @@ from numba.extending import intrinsic, register_model
 from patchsr.compute.aligned import LINE
 from patchsr.compute.compiling import CPU_FEATURES
 
-_HAS_MASKED_LOADS = "+avx512bw" in CPU_FEATURES
-REGISTER_BYTES = 64 if "+avx512bw" in CPU_FEATURES else 32
+_HAS_AVX512 = "+avx512bw" in CPU_FEATURES
+REGISTER_BYTES = 64 if _HAS_AVX512 else 32
 LANES = REGISTER_BYTES // 4
 """How many float32 values a register holds."""
 
@@ -78,6 +78,10 @@ def _read(builder: Any, address: Any, vector: Vector) -> Any:
     return builder.load(builder.bitcast(address, vector.llvm.as_pointer()), align=1)
 
 
+def _write(builder: Any, address: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
+
+
 def _loading(size: int) -> Any:
     def define(typing: Any, array: Any, index: Any) -> Any:
         vector = _vector_of(array, size)
@@ -90,8 +94,8 @@ def _loading(size: int) -> Any:
     return intrinsic(define)
 
 
-load, load_line = _loading(REGISTER_BYTES), _loading(4 * LINE)
-"""Read one register, or one line, of `array` from `index` on."""
+load, load_two, load_line = map(_loading, (REGISTER_BYTES, 2 * REGISTER_BYTES, 4 * LINE))
+"""Read one register, two, or one line of `array` from `index` on."""
 
 
 @intrinsic
@@ -107,7 +111,7 @@ def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
         address = _address(context, builder, signature, values)
         arguments = address, int32(1), mask, vector.llvm(None)
         name = f"masked.load.{vector.suffix}.p0"
-        if _HAS_MASKED_LOADS:
+        if _HAS_AVX512:
             return _call(builder, name, vector.llvm, *arguments)
         # Elsewhere that takes a branch per lane, so only the array's last values get it.
         items = context.make_array(array)(context, builder, values[0]).nitems
@@ -131,8 +135,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values)
-        builder.store(values[2], builder.bitcast(address, vector.llvm.as_pointer()), align=1)
+        _write(builder, _address(context, builder, signature, values), values[2])
         return context.get_dummy_value()
 
     return types.none(array, index, vector), emit
@@ -183,7 +186,7 @@ def store_transposed(typing: Any, array: Any, index: Any, stride: Any, square: A
             rows = [builder.shuffle_vector(*pair, half) for pair in pairs for half in halves]
         address = _address(context, builder, signature, values)
         for row in rows:
-            builder.store(row, builder.bitcast(address, vector.llvm.as_pointer()), align=1)
+            _write(builder, address, row)
             address = builder.gep(address, [values[2]])
         return context.get_dummy_value()
 
@@ -206,28 +209,63 @@ splat_line = _splatting(Vector(types.float32, 4 * LINE))
 
 
 @intrinsic
-def add_pair_products(typing: Any, a: Any, b: Any, total: Any) -> Any:
-    """Take each int32 lane of `a` and `b` as two int16, and add their dot product to `total`."""
+def splat_two(typing: Any, value: Any) -> Any:
+    """Fill two registers of int16 with the halves of an int32, which is loaded fastest."""
+    vector = Vector(types.int16, 2 * REGISTER_BYTES)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        shorts, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
-        products = builder.mul(
-            *(builder.sext(builder.bitcast(v, shorts), wide) for v in values[:2])
-        )
-        halves = (a.llvm(list(range(first, 2 * LANES, 2))) for first in (0, 1))
-        even, odd = (builder.shuffle_vector(products, products, lanes) for lanes in halves)
-        return builder.add(values[2], builder.add(even, odd))  # LLVM makes one instruction of this.
+        return builder.bitcast(_fill(builder, values[0], vector.lanes // 2), vector.llvm)
 
-    return total(a, b, total), emit
+    return vector(types.int32), emit
 
 
 @intrinsic
-def tagged_magnitude(typing: Any, vector: Any, mask: Any, tag: Any) -> Any:
-    """Return `abs(vector) & mask | tag`, so that a maximum also tells where it was."""
+def add_byte_products(typing: Any, unsigned: Any, signed: Any, total: Any) -> Any:
+    """Take each int16 lane as two bytes, and add their dot product, which must fit, to `total`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        magnitude = _call(builder, f"abs.{vector.suffix}", vector.llvm, values[0], ir.IntType(1)(0))
-        return builder.or_(builder.and_(magnitude, values[1]), values[2])
+        count = total.lanes
+        wide, narrow = ir.VectorType(ir.IntType(32), count), ir.VectorType(ir.IntType(8), 2 * count)
+        a, b = (builder.bitcast(value, narrow) for value in values[:2])
+        products = []
+        for lanes in (wide(list(range(first, 2 * count, 2))) for first in (0, 1)):
+            x, y = builder.shuffle_vector(a, a, lanes), builder.shuffle_vector(b, b, lanes)
+            products.append(builder.mul(builder.zext(x, wide), builder.sext(y, wide)))
+        sums = builder.add(*products)
+        for name, limit in ("smax", -32768), ("smin", 32767):  # Then it is one instruction on x86.
+            sums = _call(builder, f"{name}.v{count}i32", wide, sums, wide([limit] * count))
+        return builder.add(values[2], builder.trunc(sums, total.llvm))
+
+    return total(unsigned, signed, total), emit
+
+
+@intrinsic
+def magnitude(typing: Any, vector: Any) -> Any:
+    """Return `abs(vector)`, of integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"abs.{vector.suffix}", vector.llvm, values[0], ir.IntType(1)(0))
+
+    return vector(vector), emit
+
+
+@intrinsic
+def lanes_above(typing: Any, vector: Any, limit: Any) -> Any:
+    """Return an integer with a bit set for each lane that is greater than `limit`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        above = _greater(builder, vector, values[0], _fill(builder, values[1], vector.lanes))
+        return builder.zext(builder.bitcast(above, ir.IntType(vector.lanes)), ir.IntType(64))
+
+    return types.int64(vector, vector.dtype), emit
+
+
+@intrinsic
+def tagged(typing: Any, vector: Any, mask: Any, tag: Any) -> Any:
+    """Return `vector & mask | tag`, so that a comparison of values also tells where they were."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.or_(builder.and_(values[0], values[1]), values[2])
 
     return vector(vector, mask, tag), emit
 

@@ -18,7 +18,7 @@ from patchsr.compute.simd import (
     splat,
     splat_int,
     store,
-    tagged_magnitude,
+    tagged,
     times,
     where_greater,
 )
@@ -174,7 +174,7 @@ def _keep_nearest(bits: Array, step_mask: int, matches: Array) -> None:
     for step in range(len(bits)):
         for k in range(step * _TILE_CELLS, (step + 1) * _TILE_CELLS, LANES):
             distance = maximum(load(bits, k), splat_int(0))  # Rounding can make it negative.
-            store(bits, k, tagged_magnitude(distance, keep, splat_int(step)))
+            store(bits, k, tagged(distance, keep, splat_int(step)))
     for rank in range(0, count, 4):
         for k in range(0, _TILE_CELLS, LANES):
             a = b = c = d = splat_int(_FARTHEST)

@@ -5,10 +5,12 @@ import numpy as np
 from patchsr.arrays import Floats, Indices, as_indices
 from patchsr.compute.aligned import LINE, aligned_empty, require_padded, scratch
 from patchsr.compute.compiling import inlined, kernel
-from patchsr.compute.products import multiply_into
+from patchsr.compute.products import multiply_chosen_into, multiply_into
 from patchsr.compute.simd import LANES, at, load, prefetch, store
 
 _GATHERED, _AHEAD = 48, 16
+_WORTH_GATHERING = 8
+"""From this many rows for each matrix on, it pays to copy them together first."""
 
 
 def group(labels: Indices, count: int) -> tuple[Indices, Indices]:
@@ -38,13 +40,21 @@ def read_ahead(rows: Floats, members: Indices, place: int) -> None:
         prefetch(rows, k)
 
 
-def multiply_grouped(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
-    """`multiply_chosen` for very many rows, which reads each matrix from memory only once."""
+def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
+    """Return `rows[i] @ matrices[choices[i]]` for every i, reading each matrix only once.
+
+    Both arrays come from `pad_rows`.
+    """
     if len(choices) != len(rows) or rows.shape[1] < matrices.shape[1]:
         raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
     out = aligned_empty((len(rows), matrices.shape[2]))
-    groups = group(choices, len(matrices))
-    _multiply_groups(require_padded(rows), *groups, require_padded(matrices), out)
+    rows, matrices = require_padded(rows), require_padded(matrices)
+    choices = as_indices(choices, len(matrices))
+    members, bounds = _group(choices, len(matrices))
+    if len(rows) < _WORTH_GATHERING * len(matrices):
+        multiply_chosen_into(rows, choices, matrices, out, members)
+    else:
+        _multiply_groups(rows, members, bounds, matrices, out)
     return out
 
 

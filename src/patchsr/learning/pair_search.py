@@ -95,7 +95,7 @@ def _tile_scores(terms: Array, bias: Array, tile: int, queries: Array, query: in
 
 @inlined
 def _read_through(terms: Array) -> int:
-    """Bring a tile into the cache. In order, that is much faster than by the queries' jumps."""
+    """Bring a tile into the cache, faster than the queries' jumps or `prefetch` would."""
     total = 0
     for line in range(0, terms.size, _SHORTS):
         total += at(terms, line)

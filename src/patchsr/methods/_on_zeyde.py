@@ -10,11 +10,11 @@ from pydantic import Field
 
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.aligned import pad_rows
-from patchsr.compute.products import multiply_chosen
 from patchsr.errors import InputError
 from patchsr.imaging.degradation import Degradation
 from patchsr.imaging.patches import PatchGrid, Predict, WindowFeatures
-from patchsr.learning.neighbours import Anchors
+from patchsr.learning.grouping import multiply_chosen
+from patchsr.learning.strongest_atom import StrongestAtom
 from patchsr.methods._base import Arrays, Method, Restore, Shapes
 from patchsr.methods._sampling import count_patches
 from patchsr.methods.zeyde import Zeyde
@@ -108,5 +108,5 @@ def ridge_regression(low: Array, high: Array, penalty: float) -> Array:
 
 def anchored(low_atoms: Array, regressors: Array) -> Detail:
     """Each patch takes the regressor of the atom that correlates most with it."""
-    anchor, padded = Anchors(low_atoms), pad_rows(regressors)
+    anchor, padded = StrongestAtom(low_atoms), pad_rows(regressors)
     return lambda features: multiply_chosen(features, anchor(features), padded)

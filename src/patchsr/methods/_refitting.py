@@ -12,7 +12,7 @@ import numpy as np
 from patchsr.arrays import Array, Floats, Indices, Plane, as_floats
 from patchsr.compute.aligned import pad_rows
 from patchsr.compute.threads import parallel_map, spans, thread_count
-from patchsr.learning.grouping import multiply_grouped
+from patchsr.learning.grouping import multiply_chosen
 from patchsr.learning.normal_equations import CrossProducts, NormalEquations
 from patchsr.methods._copies import Copy
 from patchsr.methods._stage import Reading, Stage
@@ -104,7 +104,7 @@ class StageFit:
         signals, leaves = map(np.concatenate, zip(*readings, strict=True))
         ends = np.cumsum([len(own_leaves) for _, own_leaves in readings])
         del readings
-        outputs = multiply_grouped(signals, leaves, regressors)
+        outputs = multiply_chosen(signals, leaves, regressors)
         pieces = iter(np.split(outputs, ends[:-1]))
         for copy in copies:
             own = {reader: next(pieces) for reader in self._stage.readers}
