@@ -93,16 +93,13 @@ def multiply_rows(rows: Floats, matrix: Floats) -> Floats:
 
 @kernel
 def multiply_chosen_into(
-    rows: Floats, choices: Indices, matrices: Floats, out: Floats, order: Indices | None
+    rows: Floats, choices: Indices, matrices: Floats, out: Floats, order: Indices
 ) -> None:
-    """Set `out[i] = rows[i] @ matrices[choices[i]]`, four rows at a time, perhaps in an `order`."""
+    """Set `out[i] = rows[i] @ matrices[choices[i]]`, four rows at a time, for i in `order`."""
     _, depth, width = matrices.shape
-    last, size = len(rows) - 1, depth * width
-    for first in range(0, len(rows), 4):
-        if order is None:
-            i0, i1, i2, i3 = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
-        else:
-            i0, i1, i2, i3 = _eight(order, first, 1)[:4]
+    size = depth * width
+    for first in range(0, len(order), 4):
+        i0, i1, i2, i3 = _eight(order, first, 1)[:4]
         m0, m1 = at(choices, i0) * size, at(choices, i1) * size
         m2, m3 = at(choices, i2) * size, at(choices, i3) * size
         r0 = i0 * rows.shape[1]

@@ -87,7 +87,7 @@ def route(signals: Floats, tree: PackedTree) -> Indices:
             starts, offsets = np.arange(0, signals.size, signals.shape[1]), np.arange(dimensions)
             multiply_into(signals, starts, offsets, anchors[first], correlations)
         else:
-            multiply_chosen_into(signals, nodes, anchors[first:], correlations, None)
+            multiply_chosen_into(signals, nodes, anchors[first:], correlations, np.arange(rows))
         for row in range(rows):
             branch = min(strongest(correlations, row * width, width), branch_count - 1)
             nodes[row] = nodes[row] * branch_count + branch

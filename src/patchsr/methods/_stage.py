@@ -190,7 +190,7 @@ def _predict(
             padded, padded_hints, some, features, hints, dimensions, input_signs, tree
         )
         outputs = scratch(len(signals), regressors.shape[2])
-        multiply_chosen_into(signals, leaves, regressors, outputs, None)
+        multiply_chosen_into(signals, leaves, regressors, outputs, np.arange(len(leaves)))
         patches = _to_patches(outputs, output_signs, to_pixels)
         for k in range(0, patches.size, LANES):
             store(out, first * out.shape[1] + k, load(patches, k))
