@@ -46,4 +46,4 @@ def elsewhere(tmp_path, monkeypatch):
 @pytest.fixture
 def project(tmp_path, elsewhere):
     """A copy of the project whose files can be edited, as the working folder."""
-    return copy_project(tmp_path)
+    return copy_project(tmp_path, source=True)

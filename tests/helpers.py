@@ -80,8 +80,9 @@ def image_folder(folder, names=("a.png", "b.png"), picture=data.camera, left=200
     return folder
 
 
-def copy_project(folder):
-    for name in "src", "config", "workflow", "profiles":
+def copy_project(folder, source=False):
+    """A copy of the source has to compile its kernels again, so take it only to edit it."""
+    for name in ["config", "workflow", "profiles"] + ["src"] * source:
         shutil.copytree(
             ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.npz")
         )

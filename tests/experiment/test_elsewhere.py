@@ -112,7 +112,7 @@ def test_following_the_page_on_a_study_of_your_own(tmp_path):
 
 
 def test_following_the_page_on_adding_a_method_and_a_dataset(tmp_path):
-    root = copy_project(tmp_path)
+    root = copy_project(tmp_path, source=True)
     page = write_files_of("extending.md", root)
     image_folder(root / "scans", ["page1.png", "page2.png", "cover.png"])
     overrides = re.search(r'--config set="(.*?)" name=sharpen', page)[1]
