@@ -14,7 +14,7 @@ SMALLEST_ERROR = 1e-10
 TIE = 1e-11
 """Weighted errors closer than this are equal; the lowest feature, then threshold, wins."""
 _MARGIN, _SMALLEST_EDGE = 0.002, 1e-7
-"""Weights are rounded so coarsely that two edges may swap if they differ by this share."""
+"""Rounding the weights may move an edge by about this share of the best, or of the smallest."""
 _RECOUNT_EVERY, _MOST_DRIFT = 512, 4.0
 """The unit of that rounding is chosen anew after this many rounds, and when a multiplier has moved
 by this factor."""
@@ -46,20 +46,20 @@ def boost(samples: Array, labels: Array, rounds: int) -> Stumps:
 
     The result is that of an exhaustive search in every round. Each class has one common multiplier,
     so a round changes only the weights on the stump's smaller side. Histograms of the rounded
-    weights, which change still less often, tell which features are worth an exact search.
+    weights, which change still less often, tell which stumps are worth an exact sum.
     """
     lowest = int(samples.min())
     levels = np.ascontiguousarray(samples.astype(np.int64) - lowest)
     count = int(levels.max()) + 1
     classes = (labels > 0).astype(np.int64)
     # For each feature, the samples sorted by class and then by level.
-    cells = classes * count + levels.T
-    members, bounds = zip(*(group(column, 2 * count) for column in cells), strict=True)
+    members, bounds = zip(
+        *(group(classes * count + column, 2 * count) for column in levels.T), strict=True
+    )
     stumps = Stumps(np.zeros(rounds, np.int64), np.zeros(rounds, np.int64), np.zeros(rounds))
     _boost(
         levels.astype(np.uint8),
         classes,
-        cells.astype(np.uint16, order="C"),
         np.stack(members).astype(np.int32),
         np.stack(bounds),
         *stumps,
@@ -75,61 +75,75 @@ def _add_weight(histogram: Array, sample_levels: Array, sample: int, weight: flo
         histogram[np.uint64(level * features + feature)] += weight
 
 
-@inlined
-def _rough_edges(histograms: Array, multipliers: Array, features: int) -> Array:
-    """The largest edge (1 - 2 error) of each feature, by the rounded weights."""
-    below, least, most = np.zeros(features), np.zeros(features), np.zeros(features)
-    negative, positive = multipliers[0], multipliers[1]
-    for row in range(0, histograms.shape[1], features):
+@kernel
+def _hopeful_stumps(
+    histograms: Array, multipliers: Array, balance: float, margin: float, out: Indices
+) -> int:
+    """List the stumps near the best edge (1 - 2 error), as `feature * levels + level`."""
+    _, levels, features = histograms.shape
+    negative, positive = 2 * multipliers[0], 2 * multipliers[1]
+
+    def step(level: int, feature: int) -> float:
+        cell = level * features + feature
+        return negative * at(histograms, cell) - positive * at(histograms, levels * features + cell)
+
+    edges, best = np.full(features, balance), np.zeros(features)
+    for level in range(levels):
         for feature in range(features):
-            excess = below[feature] + negative * at(histograms, row + feature)
-            excess -= positive * at(histograms, histograms.shape[1] + row + feature)
-            below[feature] = excess
-            least[feature] = excess if excess < least[feature] else least[feature]
-            most[feature] = excess if excess > most[feature] else most[feature]
+            edges[feature] += step(level, feature)
+            strength = abs(edges[feature])  # A stump may vote either way.
+            best[feature] = strength if strength > best[feature] else best[feature]
+    enough, count = best.max() - margin, 0
     for feature in range(features):
-        most[feature] = max(2 * most[feature] - below[feature], below[feature] - 2 * least[feature])
-    return most
+        if best[feature] < enough:
+            continue
+        edge = balance
+        for level in range(levels):
+            edge += step(level, feature)
+            if abs(edge) >= enough:
+                out[count], count = feature * levels + level, count + 1
+    return count
 
 
 @inlined
-def _exact_edges(cells: Array, weights: Array, multipliers: Array, edges: Array) -> float:
-    """Fill in one feature's edge at each threshold, and return the total weight."""
-    levels = len(edges)
-    sums = np.zeros(2 * levels)
-    for sample in range(len(weights)):
-        sums[at(cells, sample)] += at(weights, sample)
-    below = total = 0.0
-    for level in range(levels):
-        negative, positive = multipliers[0] * sums[level], multipliers[1] * sums[levels + level]
-        below, total = below + (negative - positive), total + (negative + positive)
-        edges[level] = below
-    for level in range(levels):
-        edges[level] = (2 * edges[level] - below) / total
+def _weight_of(members: Array, first: int, end: int, weights: Array) -> float:
+    total = 0.0
+    for place in range(first, end):
+        total += at(weights, at(members, place))
     return total
 
 
-@inlined
-def _best_stump(
-    features: Indices, cells: Array, levels: int, weights: Array, multipliers: Array
-) -> tuple[int, int, float, float]:
-    """Among some features, the best one with its level and edge; and the total weight."""
-    edges, largest = np.empty((len(features), levels)), 0.0
-    for row, feature in enumerate(features):
-        total = _exact_edges(cells[feature], weights, multipliers, edges[row])
-        for level in range(levels):
-            largest = max(largest, abs(edges[row, level]))  # A stump may vote either way.
-    first = 0
-    while abs(at(edges, first)) < largest - 2 * TIE:
-        first += 1
-    return features[first // levels], first % levels, at(edges, first), total
+@kernel
+def _exact_edges(
+    stumps: Indices,
+    members: Array,
+    bounds: Indices,
+    weights: Array,
+    totals: Array,
+    multipliers: Array,
+) -> Array:
+    edges, levels = np.zeros(len(stumps)), bounds.shape[1] // 2
+    for label in range(2):
+        last_feature, last_split, below = -1, 0, 0.0
+        for k, stump in enumerate(stumps):
+            feature, level = divmod(stump, levels)
+            if feature != last_feature:
+                last_split, below = bounds[feature, label * levels], 0.0
+            split = bounds[feature, label * levels + level + 1]
+            end = bounds[feature, (label + 1) * levels]
+            if split - last_split <= end - split:
+                below += _weight_of(members[feature], last_split, split, weights)
+            else:
+                below = totals[label] - _weight_of(members[feature], split, end, weights)
+            edges[k] += (1 if label else -1) * multipliers[label] * (totals[label] - 2 * below)
+            last_feature, last_split = feature, split
+    return edges
 
 
 @kernel
 def _boost(
     sample_levels: Array,
     classes: Indices,
-    cells: Array,
     members: Array,
     bounds: Indices,
     features: Indices,
@@ -138,28 +152,32 @@ def _boost(
 ) -> None:
     samples, width = sample_levels.shape
     levels = bounds.shape[1] // 2
-    # A sample's true weight is weights[sample] * multipliers[its class], in units that sum to one.
-    weights, multipliers = np.ones(samples), np.full(2, 1 / samples)
-    histograms, edge, unit = np.empty((2, levels * width)), 0.1, 0.0
+    # A sample's true weight is weights[sample] * multipliers[its class].
+    weights, multipliers, totals = np.ones(samples), np.full(2, 1 / samples), np.zeros(2)
+    histograms, hopeful = np.empty((2, levels, width)), np.empty(levels * width, np.int64)
+    by_class, edge, unit = histograms.reshape(2, -1), 0.1, 1.0
     for step in range(len(alphas)):
-        if step % _RECOUNT_EVERY == 0 or not (
-            unit / _MOST_DRIFT < multipliers.min() and multipliers.max() < unit * _MOST_DRIFT
-        ):
+        drift = max(multipliers.max() / unit, unit / multipliers.min())
+        if step % _RECOUNT_EVERY == 0 or drift > _MOST_DRIFT:
             unit = _MARGIN * min(max(abs(edge), _SMALLEST_EDGE), 0.1) / samples
-            histograms[:] = 0
+            histograms[:], totals[:] = 0, 0
             for sample in range(samples):
-                weights[sample] *= multipliers[classes[sample]] / unit
-                rounded = np.rint(weights[sample])
-                _add_weight(histograms[classes[sample]], sample_levels, sample, rounded)
+                label = classes[sample]
+                weights[sample] *= multipliers[label] / unit
+                totals[label] += weights[sample]
+                _add_weight(by_class[label], sample_levels, sample, np.rint(weights[sample]))
             multipliers[:] = unit
-        # In either of two edges, each weight is off by at most half its multiplier.
-        rough = _rough_edges(histograms, multipliers, width)
-        hopeful = np.flatnonzero(rough >= rough.max() - samples * multipliers.max() - 4 * TIE)
-        feature, level, edge, total = _best_stump(hopeful, cells, levels, weights, multipliers)
+        multipliers /= totals[0] * multipliers[0] + totals[1] * multipliers[1]
+        balance = totals[1] * multipliers[1] - totals[0] * multipliers[0]
+        # Rounding moves an edge by at most one multiplier for each sample.
+        margin = 2 * samples * multipliers.max() + 2 * TIE
+        count = _hopeful_stumps(histograms, multipliers, balance, margin, hopeful)
+        edges = _exact_edges(hopeful[:count], members, bounds, weights, totals, multipliers)
+        best = np.argmax(np.abs(edges) >= np.abs(edges).max() - 2 * TIE)
+        (feature, level), edge = divmod(hopeful[best], levels), edges[best]
         error = min(max((1 - edge) / 2, SMALLEST_ERROR), 1 - SMALLEST_ERROR)
         alpha = 0.5 * np.log((1 - error) / error)
         features[step], thresholds[step], alphas[step] = feature, level, alpha
-        total *= (1 - edge) / 2 * np.exp(alpha) + (1 + edge) / 2 * np.exp(-alpha)
         for label in range(2):
             first, end = bounds[feature, label * levels], bounds[feature, (label + 1) * levels]
             split = bounds[feature, label * levels + level + 1]
@@ -168,15 +186,17 @@ def _boost(
                 end, factor = split, 1 / factor
             else:
                 first = split
-            multipliers[label] /= factor * total
-            histogram = histograms[label]
+            multipliers[label] /= factor
+            histogram, gained = by_class[label], 0.0
             for place in range(first, end):
                 sample = at(members, feature * samples + place)
-                before = np.rint(weights[sample])
-                weights[sample] *= factor * factor
-                change = np.rint(weights[sample]) - before
+                before = weights[sample]
+                after = weights[sample] = before * (factor * factor)
+                gained += after - before
+                change = np.rint(after) - np.rint(before)
                 if change:
                     _add_weight(histogram, sample_levels, sample, change)
+            totals[label] += gained
 
 
 @kernel
