@@ -112,7 +112,8 @@ class AdaBoost(ExampleMethod):
 
     @property
     def heavy(self) -> bool:
-        return self.orientations * self.rounds * self.samples > 10**8
+        entries = self.orientations * self.samples  # The search is slow even after few rounds.
+        return entries > 10**4 or entries * self.rounds > 10**8
 
     @property
     def idle(self) -> tuple[str, ...]:

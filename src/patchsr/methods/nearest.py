@@ -18,6 +18,10 @@ from patchsr.parameters import parameters
 class Nearest(ExampleMethod):
     """Euclidean nearest neighbour in the dictionary of `adaboost`."""
 
+    @property
+    def heavy(self) -> bool:
+        return self.samples > 2000
+
     def learn(self, examples: Examples, held_out: Examples, rng: np.random.Generator) -> Arrays:
         low, (high,) = examples
         # Interpolated patches span far fewer dimensions than they have pixels.
