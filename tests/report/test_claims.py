@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ from patchsr.report.claims import (
     paired_interval,
 )
 from patchsr.report.formats import Table, to_csv, to_markdown
-from patchsr.report.page import distance_from
+from patchsr.report.page import _place, distance_from
 
 PAPER = pd.DataFrame(published.TABLE1, index=published.TABLE1_METHODS).T
 
@@ -75,3 +77,9 @@ def test_distance_from_the_reference(tmp_path):
     text = distance_from(tmp_path / "old.csv", tmp_path / "new.csv")
     assert "2 rows" in text
     assert "0.200 dB on average and 0.300 dB at most (m, b)" in text
+
+
+def test_the_page_shows_the_papers_before_the_studies_that_are_named_after_them():
+    names = ["table1", "faces", "beyond", "beyond/faces", "beyond/table1", "ablations/a", "london"]
+    folders = [Path("results/paper", name) for name in names]
+    assert sorted(reversed(folders), key=_place) == folders

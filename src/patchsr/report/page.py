@@ -64,10 +64,9 @@ def is_whole(folder: Path) -> bool:
 
 
 def _place(folder: Path) -> tuple[int, Path]:
-    """The papers come first."""
-    return min(
-        (_ORDER.index(part) for part in folder.parts[2:] if part in _ORDER), default=9
-    ), folder
+    """The papers come first, and a study stays with the one in whose folder it lies."""
+    ranks = (_ORDER.index(part) for part in folder.parts[2:] if part in _ORDER)
+    return next(ranks, len(_ORDER)), folder
 
 
 def _study(folder: Path, reference: Path) -> dict[str, Any]:
