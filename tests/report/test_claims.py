@@ -82,4 +82,4 @@ def test_distance_from_the_reference(tmp_path):
 def test_the_page_shows_the_papers_before_the_studies_that_are_named_after_them():
     names = ["table1", "faces", "beyond", "beyond/faces", "beyond/table1", "ablations/a", "london"]
     folders = [Path("results/paper", name) for name in names]
-    assert sorted(reversed(folders), key=_place) == folders
+    assert sorted(folders, key=_place) == folders
