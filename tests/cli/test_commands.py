@@ -41,10 +41,10 @@ def test_parallel_first_runs_leave_a_sound_compile_cache(run, tmp_path):
         cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1"}
         return subprocess.Popen(command, env=os.environ | cache, stdout=subprocess.PIPE, text=True)
 
-    racing = [start(name) for name in "ab"]
+    racing = [start(name) for name in "abc"]
     assert "data saved" in "".join(process.communicate()[0] for process in racing)
-    assert "data saved" not in start("c").communicate()[0]
-    assert len({(tmp_path / f"{name}.png").read_bytes() for name in "abc"}) == 1
+    assert "data saved" not in start("d").communicate()[0]
+    assert len({(tmp_path / f"{name}.png").read_bytes() for name in "abcd"}) == 1
 
 
 def test_a_file_gives_what_the_library_gives(run, tmp_path):
