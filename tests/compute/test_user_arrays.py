@@ -32,7 +32,7 @@ def test_averaging_a_planes_own_patches_gives_the_plane(form):
 def test_products_equal_numpys(form):
     matrix, padded = PLANE.T[:, :16] % 7, GRID.pad(PLANE)
     np.testing.assert_allclose(multiply_rows(form(PLANE), form(matrix)), PLANE @ matrix)
-    chosen = multiply_chosen(form(pad_rows(PLANE)), np.zeros(40, np.int8)[::2], matrix[None])
+    chosen = multiply_chosen(form(PLANE), np.zeros(40, np.int8)[::2], matrix[None])
     np.testing.assert_allclose(chosen, PLANE @ matrix)
     corners = GRID.corners(padded)[::3]
     features = WindowFeatures(np.eye(49))(form(padded), corners)
@@ -50,8 +50,7 @@ def test_products_equal_numpys(form):
         lambda: GRID.windows(PLANE, np.array([-1])),
         lambda: multiply_rows(PLANE, PLANE.T[:, :5]),
         lambda: multiply_rows(PLANE[:, :9], pad_rows(PLANE.T)),
-        lambda: multiply_chosen(pad_rows(PLANE), np.ones(20, int), pad_rows(PLANE.T)[None]),
-        lambda: multiply_chosen(PLANE, np.zeros(20, int), pad_rows(PLANE.T)[None]),
+        lambda: multiply_chosen(PLANE, np.ones(20, int), pad_rows(PLANE.T)[None]),
     ],
 )
 def test_what_would_be_read_out_of_bounds_is_refused(call):

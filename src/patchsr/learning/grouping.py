@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from patchsr.arrays import Floats, Indices, as_indices
-from patchsr.compute.aligned import LINE, aligned_empty, require_padded, scratch
+from patchsr.arrays import Floats, Indices, as_floats, as_indices
+from patchsr.compute.aligned import LINE, aligned_empty, padded_width, require_padded, scratch
 from patchsr.compute.compiling import inlined, kernel
 from patchsr.compute.products import multiply_chosen_into, multiply_into
-from patchsr.compute.simd import LANES, at, load, prefetch, store
+from patchsr.compute.simd import LANES, at, load, load_first, prefetch, store
 
 _GATHERED, _AHEAD = 48, 16
 _WORTH_GATHERING = 8
@@ -41,30 +41,28 @@ def read_ahead(rows: Floats, members: Indices, place: int) -> None:
 
 
 def multiply_chosen(rows: Floats, choices: Indices, matrices: Floats) -> Floats:
-    """Return `rows[i] @ matrices[choices[i]]` for every i, reading each matrix only once.
-
-    Both arrays come from `pad_rows`.
-    """
+    """Return `rows[i] @ matrices[choices[i]]` for every i, reading each matrix only once."""
     if len(choices) != len(rows) or rows.shape[1] < matrices.shape[1]:
         raise ValueError(f"rows of shape {rows.shape} do not fit the choices and matrices")
     out = aligned_empty((len(rows), matrices.shape[2]))
-    rows, matrices = require_padded(rows), require_padded(matrices)
+    rows, matrices = as_floats(rows), require_padded(matrices)
     choices = as_indices(choices, len(matrices))
     members, bounds = _group(choices, len(matrices))
     if len(rows) < _WORTH_GATHERING * len(matrices):
         multiply_chosen_into(rows, choices, matrices, out, members)
     else:
-        _multiply_groups(rows, members, bounds, matrices, out)
+        block = aligned_empty((_GATHERED, padded_width(rows.shape[1])))
+        _multiply_groups(rows, members, bounds, matrices, block, out)
     return out
 
 
 @kernel
 def _multiply_groups(
-    rows: Floats, members: Indices, bounds: Indices, matrices: Floats, out: Floats
+    rows: Floats, members: Indices, bounds: Indices, matrices: Floats, block: Floats, out: Floats
 ) -> None:
-    depth, width = rows.shape[1], out.shape[1]
-    block, products = scratch(_GATHERED, depth), scratch(_GATHERED, width)
-    starts, offsets = np.arange(0, block.size, depth), np.arange(matrices.shape[1])
+    depth, stride, width = rows.shape[1], block.shape[1], out.shape[1]
+    products = scratch(_GATHERED, width)
+    starts, offsets = np.arange(0, block.size, stride), np.arange(matrices.shape[1])
     for label in range(len(matrices)):
         for first in range(bounds[label], bounds[label + 1], _GATHERED):
             count = min(_GATHERED, bounds[label + 1] - first)
@@ -72,7 +70,8 @@ def _multiply_groups(
                 read_ahead(rows, members, first + row)
                 read_ahead(out, members, first + row)
                 for k in range(0, depth, LANES):
-                    store(block, row * depth + k, load(rows, at(members, first + row) * depth + k))
+                    values = load_first(rows, at(members, first + row) * depth + k, depth - k)
+                    store(block, row * stride + k, values)
             multiply_into(block, starts[:count], offsets, matrices[label], products)
             for row in range(count):
                 for k in range(0, width, LANES):
