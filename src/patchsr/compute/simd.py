@@ -16,7 +16,7 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_model
 
 from patchsr.compute.aligned import LINE
-from patchsr.compute.compiling import CPU_FEATURES
+from patchsr.compute.compiling import CPU_FEATURES, inlined
 
 _HAS_AVX512 = "+avx512bw" in CPU_FEATURES
 REGISTER_BYTES = 64 if _HAS_AVX512 else 32
@@ -295,6 +295,13 @@ add = _binary(lambda builder, kind, a, b: (builder.fadd if kind.is_float else bu
 minus = _binary(lambda builder, kind, a, b: builder.fsub(a, b))
 times = _binary(lambda builder, kind, a, b: builder.fmul(a, b))
 maximum = _binary(lambda builder, kind, a, b: builder.select(_greater(builder, kind, a, b), a, b))
+
+
+@inlined
+def round_to(vector: Any, step: float) -> Any:
+    """Round to multiples of `step`, a power of two, by a sum that has no room for the rest."""
+    large = splat(1.5 * 2**23 * step)
+    return minus(add(vector, large), large)
 
 
 @intrinsic

@@ -10,16 +10,16 @@ from patchsr.arrays import Array, Floats, Indices, Plane, as_floats, as_indices
 from patchsr.compute.aligned import pad_rows
 from patchsr.compute.compiling import kernel
 from patchsr.compute.products import multiply
-from patchsr.compute.simd import LANES, add, at, load, load_first, splat, store
+from patchsr.compute.simd import LANES, add, at, load, load_first, round_to, store
 from patchsr.compute.threads import parallel_map, spans
 
 Predict = Callable[[Plane, Indices], Floats]
 """From a padded plane and the corners of some windows, to one flattened patch per window."""
 
 _PATCHES_PER_BLOCK = 4096
-_ROUNDER = 1.5 * 2**12
-"""Adding and subtracting this rounds a float32 to 2**-11. Sums of such values are exact, so a
-pixel's result does not depend on the order of its patches, nor on where a tile begins."""
+_PRECISION = 2.0**-11
+"""Patches are rounded to this. Sums of such values are exact, so a pixel's result does not depend
+on the order of its patches, nor on where a tile begins."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ def _add_patches(patches: Floats, corners: Indices, side: int, sums: Floats) -> 
                 target = at(corners, patch) + row * sums.shape[1]
                 for column in range(0, side, LANES):
                     pixels = load_first(patches, source + column, side - column)
-                    pixels = add(add(pixels, splat(_ROUNDER)), splat(-_ROUNDER))
+                    pixels = round_to(pixels, _PRECISION)
                     store(sums, target + column, add(load(sums, target + column), pixels))
 
 

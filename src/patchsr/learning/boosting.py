@@ -13,8 +13,8 @@ SMALLEST_ERROR = 1e-10
 """A perfect stump is weighted as if it had this error, which keeps its alpha finite."""
 TIE = 1e-11
 """Weighted errors closer than this are equal; the lowest feature, then threshold, wins."""
-_MARGIN, _SMALLEST_EDGE = 0.002, 1e-7
-"""Rounding the weights may move an edge by about this share of the best, or of the smallest."""
+_MARGIN, _SMALLEST_EDGE, _LARGEST_EDGE = 0.002, 1e-7, 0.1
+"""Rounding the weights may move an edge by this share of a recent best one, within these bounds."""
 _RECOUNT_EVERY, _MOST_DRIFT = 512, 4.0
 """The unit of that rounding is chosen anew after this many rounds, and when a multiplier has moved
 by this factor."""
@@ -77,10 +77,15 @@ def _add_weight(histogram: Array, sample_levels: Array, sample: int, weight: flo
 
 @kernel
 def _hopeful_stumps(
-    histograms: Array, multipliers: Array, balance: float, margin: float, out: Indices
+    histograms: Array,
+    features: int,
+    multipliers: Array,
+    balance: float,
+    margin: float,
+    out: Indices,
 ) -> int:
     """List the stumps near the best edge (1 - 2 error), as `feature * levels + level`."""
-    _, levels, features = histograms.shape
+    levels = histograms.shape[1] // features
     negative, positive = 2 * multipliers[0], 2 * multipliers[1]
 
     def step(level: int, feature: int) -> float:
@@ -154,24 +159,24 @@ def _boost(
     levels = bounds.shape[1] // 2
     # A sample's true weight is weights[sample] * multipliers[its class].
     weights, multipliers, totals = np.ones(samples), np.full(2, 1 / samples), np.zeros(2)
-    histograms, hopeful = np.empty((2, levels, width)), np.empty(levels * width, np.int64)
-    by_class, edge, unit = histograms.reshape(2, -1), 0.1, 1.0
+    histograms, hopeful = np.empty((2, levels * width)), np.empty(levels * width, np.int64)
+    edge, unit = _LARGEST_EDGE, 1.0
     for step in range(len(alphas)):
         drift = max(multipliers.max() / unit, unit / multipliers.min())
         if step % _RECOUNT_EVERY == 0 or drift > _MOST_DRIFT:
-            unit = _MARGIN * min(max(abs(edge), _SMALLEST_EDGE), 0.1) / samples
+            unit = _MARGIN * min(max(abs(edge), _SMALLEST_EDGE), _LARGEST_EDGE) / samples
             histograms[:], totals[:] = 0, 0
             for sample in range(samples):
                 label = classes[sample]
                 weights[sample] *= multipliers[label] / unit
                 totals[label] += weights[sample]
-                _add_weight(by_class[label], sample_levels, sample, np.rint(weights[sample]))
+                _add_weight(histograms[label], sample_levels, sample, np.rint(weights[sample]))
             multipliers[:] = unit
         multipliers /= totals[0] * multipliers[0] + totals[1] * multipliers[1]
         balance = totals[1] * multipliers[1] - totals[0] * multipliers[0]
         # Rounding moves an edge by at most one multiplier for each sample.
         margin = 2 * samples * multipliers.max() + 2 * TIE
-        count = _hopeful_stumps(histograms, multipliers, balance, margin, hopeful)
+        count = _hopeful_stumps(histograms, width, multipliers, balance, margin, hopeful)
         edges = _exact_edges(hopeful[:count], members, bounds, weights, totals, multipliers)
         best = np.argmax(np.abs(edges) >= np.abs(edges).max() - 2 * TIE)
         (feature, level), edge = divmod(hopeful[best], levels), edges[best]
@@ -187,7 +192,7 @@ def _boost(
             else:
                 first = split
             multipliers[label] /= factor
-            histogram, gained = by_class[label], 0.0
+            histogram, gained = histograms[label], 0.0
             for place in range(first, end):
                 sample = at(members, feature * samples + place)
                 before = weights[sample]

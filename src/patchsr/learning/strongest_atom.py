@@ -24,6 +24,7 @@ from patchsr.compute.simd import (
     magnitude,
     maximum,
     minus,
+    round_to,
     splat,
     splat_two,
     store,
@@ -36,8 +37,6 @@ _BATCH = 16 * _SIGNALS
 """Signals that go through each step together, so that the processor can overlap their work."""
 _ATOM_LENGTH, _OFFSET, _LARGEST_VALUE = 127, 128, 64
 """An atom's bytes are unsigned, and so offset. Two products with a signal's still fit in int16."""
-_ROUNDER = 1.5 * 2**23
-"""Adding and subtracting this rounds a float32 to a whole number."""
 _TWICE = 0x10001
 """Puts 16 bits into both halves of an int32, for `splat_two`."""
 
@@ -120,7 +119,7 @@ def _round(
     factor = min(_LARGEST_VALUE / peak, longest_signal / norm) if peak > 0 else 0.0
     for k in range(start, end, LANES):
         scaled = times(load(signals, k), splat(factor))
-        whole = minus(add(scaled, splat(_ROUNDER)), splat(_ROUNDER))
+        whole = round_to(scaled, 1.0)
         store(out, k, whole)
         error = minus(scaled, whole)
         errors, total = fma(error, error, errors), add(total, whole)
